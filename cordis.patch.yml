@@ -1,0 +1,3 @@
+- insert:
+    - id: devdesk
+      name: dsh-devdesk

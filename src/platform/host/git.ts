@@ -1,0 +1,140 @@
+/** Runs the real git: by argument list, never prompting, with no hooks and no fsmonitor. */
+import { spawn } from 'node:child_process'
+import { devNull } from 'node:os'
+import { codeOf, Failure } from '../failure.ts'
+
+export interface GitOptions {
+  cwd: string
+  /**
+   * Names the repository outright, so that git follows no `.git` or `commondir` pointer.
+   * Required wherever an agent can write to the work tree.
+   */
+  repo?: { gitDir: string; commonDir?: string; workTree?: string }
+  env?: Record<string, string>
+  input?: string | Uint8Array
+  signal?: AbortSignal
+  timeoutMs?: number
+  /** Exit codes besides 0 that are an answer and not a failure. */
+  allow?: number[]
+  maxBytes?: number
+  /** Receives what git prints on standard error as it comes, for progress. */
+  onStderr?: (text: string) => void
+}
+
+export interface GitResult {
+  code: number
+  stdout: Buffer
+  stderr: string
+}
+
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024
+const MAX_STDERR_CHARS = 16 * 1024
+const SAFE_CONFIG = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor=false']
+/** Inherited from a hook or a shell, these would point git at another repository. */
+const LOCATORS =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX)$/
+
+function environment({ repo, env }: GitOptions): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATORS.test(name))),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    SSH_ASKPASS_REQUIRE: 'never',
+    GCM_INTERACTIVE: 'never',
+    GIT_EDITOR: ':',
+    GIT_OPTIONAL_LOCKS: '0',
+    LANGUAGE: 'en',
+    GIT_DIR: repo?.gitDir,
+    GIT_COMMON_DIR: repo?.commonDir,
+    GIT_WORK_TREE: repo?.workTree,
+    ...env,
+  }
+}
+
+/** Rejects with a `Failure` whose code is `git-failed`, `git-timeout`, `git-output` or `git-missing`, or with the signal's reason. */
+export function runGit(args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, signal, timeoutMs, allow = [], maxBytes = MAX_OUTPUT_BYTES } = options
+  const name = `git ${args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c') ?? ''}`
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted()
+    // A session of its own has no terminal for ssh to ask on, and lets one signal end git's helpers too.
+    const detached = process.platform !== 'win32'
+    const child = spawn('git', [...SAFE_CONFIG, ...args], {
+      cwd,
+      env: environment(options),
+      detached,
+      windowsHide: true,
+    })
+    const chunks: Buffer[] = []
+    let size = 0
+    let stderr = ''
+    let stopped: unknown
+
+    const stop = (reason: unknown): void => {
+      stopped ??= reason
+      // SIGTERM lets git remove its lock files.
+      try {
+        if (child.pid !== undefined) process.kill(detached ? -child.pid : child.pid, 'SIGTERM')
+      } catch {
+        // It has ended already.
+      }
+      child.stdout.destroy()
+      child.stderr.destroy()
+    }
+    const abort = (): void => stop(signal?.reason)
+    const late = { en: `${name} did not finish in ${timeoutMs} ms.`, zh: `${name} 未在 ${timeoutMs} 毫秒内完成。` }
+    const timer =
+      timeoutMs === undefined ? undefined : setTimeout(() => stop(new Failure(504, 'git-timeout', late)), timeoutMs)
+    signal?.addEventListener('abort', abort)
+
+    child.stdout.on('data', (chunk: Buffer) => {
+      chunks.push(chunk)
+      size += chunk.length
+      if (size <= maxBytes) return
+      stop(
+        new Failure(413, 'git-output', {
+          en: `${name} printed over ${maxBytes} bytes.`,
+          zh: `${name} 的输出超过 ${maxBytes} 字节。`,
+        }),
+      )
+    })
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-MAX_STDERR_CHARS)
+      options.onStderr?.(text)
+    })
+    // Git may exit without reading its input; its exit code tells the story.
+    child.stdin.on('error', () => {}).end(options.input)
+    child.on('error', (error) => {
+      const text = { en: `git is not installed, or ${cwd} does not exist.`, zh: `未安装 git，或 ${cwd} 不存在。` }
+      stopped ??= codeOf(error) === 'ENOENT' ? new Failure(424, 'git-missing', text) : error
+    })
+    child.on('close', (code) => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', abort)
+      if (stopped !== undefined) return reject(stopped)
+      if (code !== null && (code === 0 || allow.includes(code)))
+        return resolve({ code, stdout: Buffer.concat(chunks), stderr })
+      const cause = stderr.trim() || `exit code ${code}`
+      reject(
+        new Failure(
+          409,
+          'git-failed',
+          { en: `${name} failed: ${cause}`, zh: `${name} 失败：${cause}` },
+          { code, stderr },
+        ),
+      )
+    })
+  })
+}
+
+/** What git prints, as text without its last newline. */
+export async function git(args: string[], options: GitOptions): Promise<string> {
+  const { stdout } = await runGit(args, options)
+  return stdout.toString().replace(/\n$/, '')
+}
+
+/** The records of a command run with `-z`. */
+export async function gitRecords(args: string[], options: GitOptions): Promise<string[]> {
+  const { stdout } = await runGit(args, options)
+  return stdout.toString().split('\0').slice(0, -1)
+}

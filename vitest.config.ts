@@ -1,0 +1,21 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['{src,dev,bench}/**/*.test.ts'], testTimeout: 30_000 } },
+      {
+        test: {
+          name: 'e2e',
+          include: ['tests/**/*.test.ts'],
+          globalSetup: 'tests/support/install-once.ts',
+          testTimeout: 90_000,
+          hookTimeout: 90_000,
+          expect: { poll: { timeout: 20_000, interval: 25 } },
+        },
+      },
+    ],
+    // These tests mostly wait for a host or a page, so more files than cores can run at once.
+    maxWorkers: 3,
+  },
+})
