@@ -60,7 +60,7 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
   const inTurn = <R>(file: string, job: () => Promise<R>): Promise<R> => {
     const result = (turns.get(file) ?? Promise.resolve()).then(job, job)
     turns.set(file, result)
-    const forget = (): void => void (turns.get(file) === result && turns.delete(file))
+    const forget = (): boolean => turns.get(file) === result && turns.delete(file)
     result.then(forget, forget)
     return result
   }
