@@ -23,6 +23,8 @@ export default defineConfig({
     'typescript/no-misused-promises': 'error',
     'typescript/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     'vitest/require-mock-type-parameters': 'off',
+    // No element exists for a splitter, and a native one would not take DSH's styles.
+    'jsx-a11y/prefer-tag-over-role': 'off',
     // Terminals and git speak in control characters.
     'no-control-regex': 'off',
   },

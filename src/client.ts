@@ -1,0 +1,10 @@
+/** The browser's entry point. */
+import { clientAdapters } from './dsh/client-adapters.ts'
+import { plugin } from './dsh/common/plugin.ts'
+import type { ClientFeature } from './platform/client/feature.ts'
+import { startClient } from './platform/client/start.tsx'
+
+/** A flow comes after the features that it uses. */
+const features: ClientFeature[] = []
+
+export const apply = plugin(clientAdapters, (source) => startClient(source, features))

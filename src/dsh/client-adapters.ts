@@ -1,0 +1,18 @@
+/** The adapters of each browser port, in order of preference. */
+import type { Adapters } from './common/adapter.ts'
+import { address } from './common/client/address.ts'
+import { commands } from './common/client/commands.ts'
+import { frame } from './common/client/frame.ts'
+import { look } from './common/client/look.ts'
+import { slots } from './common/client/slots.ts'
+import type { ClientPorts } from './ports/client/index.ts'
+import { chats } from './v0.1/client/chats.ts'
+
+export const clientAdapters: Adapters<ClientPorts> = {
+  address: [address],
+  look: [look],
+  slots: [slots],
+  frame: [frame],
+  chats: [chats],
+  commands: [commands],
+}

@@ -1,0 +1,52 @@
+/** Chooses, for each port, the first adapter whose needs the running DSH meets. */
+import type { Scope } from '../ports/scope.ts'
+import type { PortSource } from '../ports/source.ts'
+import type { Cordis } from './cordis.ts'
+
+export interface Adapter<Port> {
+  /** Each service and member that the adapter uses, as `service` or `service.member.member`. */
+  needs: readonly string[]
+  /** Any further check of shape: names what is missing, and changes nothing. */
+  check?(ctx: Cordis): string | undefined
+  open(ctx: Cordis, scope: Scope): Port
+}
+
+export type Adapters<Ports> = { [Name in keyof Ports]: readonly Adapter<Ports[Name]>[] }
+
+function has(ctx: Cordis, path: string): boolean {
+  const [name = '', ...members] = path.split('.')
+  const read = (value: unknown, member: string): unknown => (value as Record<string, unknown> | undefined)?.[member]
+  return members.reduce(read, ctx.get(name)) !== undefined
+}
+
+function lacks(ctx: Cordis, adapter: Adapter<unknown>): string[] {
+  try {
+    const absent = adapter.needs.filter((path) => !has(ctx, path))
+    const other = absent.length === 0 ? adapter.check?.(ctx) : undefined
+    return other === undefined ? absent : [other]
+  } catch (error) {
+    return [String(error)]
+  }
+}
+
+export function portSource<Ports extends object>(ctx: Cordis, adapters: Adapters<Ports>): PortSource<Ports> {
+  const missing = (name: keyof Ports): string | undefined => {
+    // The adapter that lacks least is the one written for this DSH, so its complaint is the useful one.
+    const [nearest = []] = adapters[name].map((adapter) => lacks(ctx, adapter)).sort((a, b) => a.length - b.length)
+    return nearest.join(', ') || undefined
+  }
+  return {
+    names: Object.keys(adapters) as (keyof Ports & string)[],
+    missing,
+    open(name, scope) {
+      const adapter = adapters[name].find((candidate) => lacks(ctx, candidate).length === 0)
+      if (!adapter) throw new Error(`This DSH lacks ${missing(name)}.`)
+      return adapter.open(ctx, scope)
+    },
+    onChange: (listener) => ctx.on('internal/service', listener),
+    async settled() {
+      // Another plugin's failure to load is DSH's to report.
+      await (ctx.get('loader') as { await?(): Promise<unknown> } | undefined)?.await?.().catch(() => {})
+    },
+  }
+}

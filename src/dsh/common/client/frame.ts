@@ -1,0 +1,26 @@
+/** DSH has no slot under the conversation that survives a blank chat or an approval, so this works on its DOM. */
+import type { FramePort } from '../../ports/client/frame.ts'
+import type { Adapter } from '../adapter.ts'
+
+const CONVERSATION = '#root [data-slot="conversation"]'
+
+export const frame: Adapter<FramePort> = {
+  needs: [],
+  check: () => (document.getElementById('root') ? undefined : '#root'),
+  open(_ctx, scope) {
+    const style = document.head.appendChild(document.createElement('style'))
+    scope.defer(() => style.remove())
+    // A margin, not a width, so that another plugin which sets the width keeps its room too.
+    const reserveRight = (pixels: number): void => {
+      style.textContent = `${CONVERSATION}>*{min-height:0}` + (pixels ? `#root{margin-right:${pixels}px}` : '')
+    }
+    reserveRight(0)
+    return {
+      reserveRight,
+      attachBelow(element) {
+        document.querySelector(CONVERSATION)?.parentElement?.append(element)
+        return () => element.remove()
+      },
+    }
+  },
+}

@@ -1,0 +1,69 @@
+/** DSH's agents and messages, as far as both generations agree on them. */
+import { randomUUID } from 'node:crypto'
+import { service, type Cordis } from '../cordis.ts'
+
+export interface SessionHeader {
+  id: string
+  createdAt: number
+  cwd?: string
+  parentSession?: string
+  seedLength?: number
+  origin?: 'subagent'
+  agentPreset?: string
+}
+
+export interface SessionEvent {
+  type: string
+  seq: number
+  time: number
+  data: unknown
+}
+
+export interface Session {
+  id: string
+  header: SessionHeader
+}
+
+export interface UserMessage {
+  id: string
+  role: 'user'
+  content: { type: string; text?: string }[]
+  source: { kind: string; [field: string]: unknown }
+}
+
+export interface Agent {
+  id: string
+  status: 'idle' | 'running'
+  session: Session
+  ctx: Cordis
+  inject(message: UserMessage): void
+  followup(message: UserMessage): void
+  whenIdle(): Promise<void>
+  runMaintenance<T>(job: (signal: AbortSignal) => Promise<T>): Promise<T>
+}
+
+export interface Agents {
+  get(id: string): Agent | undefined
+  list(): Agent[]
+}
+
+/** The bare kind `plugin` would make a log unloadable on DSH 0.2. */
+export const SOURCE_KIND = 'plugin:dsh-devdesk'
+const MAX_SUMMARY_CHARS = 120
+
+/** A message of ours. With a summary, the transcript shows it as a one-line notice. */
+export function pluginMessage(text: string, summary?: string): UserMessage {
+  const form =
+    summary === undefined ? {} : { form: 'notice', summary: summary.slice(0, MAX_SUMMARY_CHARS).toWellFormed() }
+  return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: SOURCE_KIND, ...form } }
+}
+
+export function liveAgent(ctx: Cordis, id: string): Agent | undefined {
+  return service<Agents>(ctx, 'agents').get(id)
+}
+
+/** The preset that the agent runs under now; the header only has the one that it was created with. */
+export function presetOf(ctx: Cordis, agent: Agent): string | undefined {
+  const presets = ctx.get('agentPresets') as { composedPreset?(agentCtx: Cordis): string | undefined } | undefined
+  return presets?.composedPreset?.(agent.ctx) ?? agent.session.header.agentPreset
+}

@@ -1,0 +1,16 @@
+/** The adapters of each host port, in order of preference. */
+import type { Adapters } from './common/adapter.ts'
+import { commands } from './common/host/commands.ts'
+import { home } from './common/host/home.ts'
+import { prompt } from './common/host/prompt.ts'
+import { web } from './common/host/web.ts'
+import type { HostPorts } from './ports/host/index.ts'
+import { chats } from './v0.1/host/chats.ts'
+
+export const hostAdapters: Adapters<HostPorts> = {
+  home: [home],
+  web: [web],
+  chats: [chats],
+  prompt: [prompt],
+  commands: [commands],
+}

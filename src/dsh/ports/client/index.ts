@@ -1,0 +1,16 @@
+import type { AddressPort } from './address.ts'
+import type { ChatsPort } from './chats.ts'
+import type { CommandsPort } from './commands.ts'
+import type { FramePort } from './frame.ts'
+import type { LookPort } from './look.ts'
+import type { SlotsPort } from './slots.ts'
+
+/** Everything that browser code may ask of DSH. */
+export interface ClientPorts {
+  address: AddressPort
+  look: LookPort
+  slots: SlotsPort
+  frame: FramePort
+  chats: ChatsPort
+  commands: CommandsPort
+}

@@ -1,0 +1,4 @@
+export interface HomePort {
+  /** The DSH home folder. */
+  readonly path: string
+}

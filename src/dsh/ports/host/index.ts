@@ -1,0 +1,14 @@
+import type { ChatsPort } from './chats.ts'
+import type { CommandsPort } from './commands.ts'
+import type { HomePort } from './home.ts'
+import type { PromptPort } from './prompt.ts'
+import type { WebPort } from './web.ts'
+
+/** Everything that host code may ask of DSH. */
+export interface HostPorts {
+  home: HomePort
+  web: WebPort
+  chats: ChatsPort
+  prompt: PromptPort
+  commands: CommandsPort
+}

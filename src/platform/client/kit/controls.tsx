@@ -1,0 +1,47 @@
+/** The controls that our panels are built from: DSH's own, and a few in its style. Icons come from `lucide-react`. */
+import type { ButtonHTMLAttributes, ReactNode } from 'react'
+import type { ButtonProps, InputProps, TooltipProps } from '../../../dsh/ports/client/look.ts'
+import { page } from '../page.ts'
+
+const TOOLTIP_DELAY_MS = 400
+
+export function Button(props: ButtonProps): ReactNode {
+  return <page.look.components.Button {...props} />
+}
+
+export function Input(props: InputProps): ReactNode {
+  return <page.look.components.Input {...props} />
+}
+
+export function Tooltip(props: TooltipProps): ReactNode {
+  return <page.look.components.Tooltip side="bottom" delayMs={TOOLTIP_DELAY_MS} {...props} />
+}
+
+/** A button that shows only its icon. `label` is its tooltip and its accessible name. */
+export function IconButton({ label, ...rest }: { label: string } & ButtonHTMLAttributes<HTMLButtonElement>): ReactNode {
+  return (
+    <Tooltip label={label}>
+      <button type="button" className="dd-icon-button" aria-label={label} {...rest} />
+    </Tooltip>
+  )
+}
+
+/** A button for `panels.headerButton`. Where the header is narrow it shows only its icon. */
+export function HeaderButton(props: {
+  label: string
+  icon: ReactNode
+  pressed: boolean
+  count?: number
+  onClick: () => void
+}): ReactNode {
+  const { label, icon, pressed, count, onClick } = props
+  return (
+    <Tooltip label={label}>
+      <button type="button" className="dd-header-button" aria-label={label} aria-pressed={pressed} onClick={onClick}>
+        {icon}
+        <span className="dd-header-label">{label}</span>
+        {count ? <span className="dd-count">{count}</span> : null}
+      </button>
+    </Tooltip>
+  )
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod'
+import { call, feed } from './api.ts'
+import type { FailureBody, Localized } from './failure.ts'
+import type { Status } from './runtime.ts'
+import type { SettingsSpec, Values } from './settings.ts'
+
+export interface PlatformState {
+  /** By the id of each feature and flow. */
+  statuses: Record<string, Status>
+  settings: Record<string, Values>
+  /** Stored files and configuration that could not be used. */
+  problems: Localized[]
+}
+
+export const platformApi = {
+  state: feed<PlatformState>(),
+  describe: call(z.object({})).returns<PlatformState & { specs: Record<string, SettingsSpec> }>(),
+  configure: call(z.object({ feature: z.string(), values: z.record(z.string(), z.unknown()) })).returns<Values>(),
+}
+
+/** A feed is named `<feature>/<name>`. */
+export const feedRequest = z.object({
+  op: z.enum(['follow', 'leave']),
+  feed: z.string().max(200),
+  key: z.string().max(8192),
+})
+export type FeedRequest = z.infer<typeof feedRequest>
+export type FeedUpdate = { feed: string; key: string; value?: unknown; error?: FailureBody }
