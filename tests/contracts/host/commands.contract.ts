@@ -1,0 +1,18 @@
+import { assert } from 'chai'
+import type { HostContract } from '../contract.ts'
+
+export default {
+  async 'runs a command with its text, and skips a taken name'({ ports, scope, world }) {
+    const command = {
+      name: 'shout',
+      description: 'Shouts.',
+      hint: 'text',
+      run: async ({ chat, text }) => `${chat}: ${text.toUpperCase()}`,
+    }
+    assert.deepEqual([ports.commands.add(command), ports.commands.add(command)], [true, false])
+    const { id } = await world.newChat(world.folder())
+    assert.equal(await world.api.command(id, '/shout  hi there '), `${id}: HI THERE`)
+    await scope.close()
+    assert.instanceOf(await world.api.command(id, '/shout hi').catch((error) => error), Error)
+  },
+} satisfies HostContract

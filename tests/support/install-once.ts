@@ -1,0 +1,1 @@
+export { installOnce as default } from '../../dev/driver/host.ts'
