@@ -1,11 +1,12 @@
 /** The host's entry point. */
 import { plugin } from './dsh/common/plugin.ts'
 import { hostAdapters } from './dsh/host-adapters.ts'
+import { files } from './files/host/index.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
 
 /** In the order of the settings page. A flow comes after the features that it uses. */
-const features: HostFeature[] = []
+const features: HostFeature[] = [files]
 
 export const name = 'dsh-devdesk'
 export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features))

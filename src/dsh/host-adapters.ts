@@ -6,6 +6,7 @@ import { prompt } from './common/host/prompt.ts'
 import { web } from './common/host/web.ts'
 import type { HostPorts } from './ports/host/index.ts'
 import { chats } from './v0.1/host/chats.ts'
+import { toolActivity } from './v0.1/host/tool-activity.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
@@ -13,4 +14,5 @@ export const hostAdapters: Adapters<HostPorts> = {
   chats: [chats],
   prompt: [prompt],
   commands: [commands],
+  toolActivity: [toolActivity],
 }

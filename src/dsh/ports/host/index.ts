@@ -2,6 +2,7 @@ import type { ChatsPort } from './chats.ts'
 import type { CommandsPort } from './commands.ts'
 import type { HomePort } from './home.ts'
 import type { PromptPort } from './prompt.ts'
+import type { ToolActivityPort } from './tool-activity.ts'
 import type { WebPort } from './web.ts'
 
 /** Everything that host code may ask of DSH. */
@@ -11,4 +12,5 @@ export interface HostPorts {
   chats: ChatsPort
   prompt: PromptPort
   commands: CommandsPort
+  toolActivity: ToolActivityPort
 }

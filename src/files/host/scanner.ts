@@ -1,0 +1,107 @@
+/**
+ * Knows the last seen state of one folder: git's index, plus each file that differs from it or that a tool wrote.
+ * Without git it knows only the latter. Its methods must not overlap.
+ */
+import type { Stats } from 'node:fs'
+import { basename } from 'node:path'
+import { Failure } from '../../platform/failure.ts'
+import { ABSENT, inBatches, look, MAX_KEPT_BYTES, read, same } from './contents.ts'
+import type { Contents, State, Version } from './contents.ts'
+import { signatureOf } from './inspect.ts'
+import type { Shadow } from './shadow.ts'
+
+const MAX_DIFFERING = 50_000
+/** A shell waits for the baseline, which copies uncommitted files. Past these, it only notes what they look like. */
+const BASELINE_FILES = 10_000
+const BASELINE_BYTES = 256 * 2 ** 20
+
+export interface Transition {
+  path: string
+  before: Version
+  now: State
+  /** When it happened, where the disk says. */
+  at?: number
+}
+
+function bounded(paths: string[]): string[] {
+  if (paths.length <= MAX_DIFFERING) return paths
+  throw new Failure(413, 'too-many-files', {
+    en: `Over ${MAX_DIFFERING} files are neither committed nor ignored. Add generated folders to .gitignore.`,
+    zh: `超过 ${MAX_DIFFERING} 个文件既未提交也未被忽略。请把生成的目录加入 .gitignore。`,
+  })
+}
+
+export class Scanner {
+  readonly known = new Map<string, State>()
+  readonly #contents: Contents
+  #shadow: Shadow | undefined
+  #scannedAt = 0
+  /** Paths that git listed for the first time in this scan, and that its index lacks. */
+  #newcomers = new Set<string>()
+
+  constructor(contents: Contents) {
+    this.#contents = contents
+  }
+
+  /** Takes the disk as it is, without reporting anything. `also` are files to follow even if git ignores them. */
+  async baseline(shadow: Shadow | undefined, also: Map<string, State>): Promise<void> {
+    const previous = new Map([...also, ...this.known])
+    this.known.clear()
+    this.#shadow = undefined
+    this.#scannedAt = Date.now()
+    const paths = new Set([...also.keys(), ...bounded((await shadow?.reset()) ?? [])])
+    let [files, bytes] = [BASELINE_FILES, BASELINE_BYTES]
+    await this.#each(paths, async (path, stats) => {
+      const last = previous.get(path)
+      if (stats && last?.signature === signatureOf(stats)) return void this.known.set(path, last)
+      const fits = stats && stats.size <= Math.min(bytes, MAX_KEPT_BYTES) && files-- > 0
+      if (fits) bytes -= stats.size
+      this.known.set(path, await this.#contents.keep(await read(path, stats, fits ? MAX_KEPT_BYTES : -1)))
+    })
+    this.#shadow = shadow
+  }
+
+  /** Adds to `known` each file that has left the index's state, as it was before it did. */
+  async discover(): Promise<void> {
+    const fresh = bounded((await this.#shadow?.differing()) ?? []).filter((path) => !this.known.has(path))
+    await this.#shadow?.originals(fresh, async (path, reading) => {
+      this.known.set(path, await this.#contents.keep(reading))
+    })
+    this.#newcomers = new Set(fresh.filter((path) => !this.known.has(path)))
+    for (const path of this.#newcomers) this.known.set(path, ABSENT)
+  }
+
+  /** Compares each known file with the disk. A file that is `busy` is left for the tool that writes it to report. */
+  async compare(busy: (path: string) => boolean, alreadyChanged: string[]): Promise<Transition[]> {
+    const since = this.#scannedAt
+    this.#scannedAt = Date.now()
+    const found: (Transition & { stats?: Stats })[] = []
+    await this.#each([...this.known.keys()], async (path, stats) => {
+      const last = this.known.get(path)!
+      if (last.signature === (stats ? signatureOf(stats) : ABSENT.signature)) return
+      const now = await this.#contents.keep(await read(path, stats))
+      if (busy(path)) return
+      this.known.set(path, now)
+      if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs, stats })
+    })
+    const changed = [...alreadyChanged, ...found.map(({ path }) => path)]
+    if (!changed.some((path) => basename(path) === '.gitignore')) return found
+    // A file that merely stopped being ignored is not new, and a revert must not delete it.
+    return found.flatMap(({ stats, ...transition }) => {
+      if (!stats || !this.#newcomers.has(transition.path)) return [transition]
+      if (stats.ctimeMs < since) return []
+      const old = stats.birthtimeMs > 0 && stats.birthtimeMs < since
+      return [old ? { ...transition, before: { id: '~ignored', mode: stats.mode } } : transition]
+    })
+  }
+
+  /** A file that cannot be looked at keeps its last state. */
+  async #each(paths: Iterable<string>, visit: (path: string, stats: Stats | undefined) => Promise<void>) {
+    await inBatches(paths, (path) =>
+      look(path).then(
+        (stats) => visit(path, stats),
+        () => {},
+      ),
+    )
+  }
+}

@@ -1,0 +1,165 @@
+/**
+ * A git directory of our own over the user's work tree. It holds a copy of their index and borrows their objects,
+ * so a baseline costs one `stat` a file and no hashing. The only configuration that git reads here is written below.
+ */
+import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises'
+import { devNull, homedir } from 'node:os'
+import { join, relative, resolve, sep } from 'node:path'
+import { git, gitRecords, runGit, type GitOptions } from '../../platform/host/git.ts'
+import { LINK_MODE, MAX_KEPT_BYTES, type Reading } from './contents.ts'
+import { signatureOf, withRegular } from './inspect.ts'
+import { readSmall, type Repository } from './repository.ts'
+
+const TIMEOUT_MS = 60_000
+/** With more paths than this, one pass over everything beats handling each. */
+const MANY = 100
+const BATCH_BYTES = 64 * 2 ** 20
+const INDEX_ENTRY = /(\d+) (\w+) \d\t([^\0]*)\0(?: {2}.*\n){4} {2}size: (\d+).*\n/g
+
+interface Entry {
+  path: string
+  id: string
+  mode: number
+  /** Of the file on disk, when git last saw it. */
+  size: number
+}
+
+/** The git of the user, asked outside any repository. */
+async function globalIgnoreFile(cwd: string): Promise<string> {
+  const options = { cwd, repo: { gitDir: devNull }, allow: [1, 128], timeoutMs: TIMEOUT_MS }
+  const file = await git(['config', '--global', '--includes', '--path', 'core.excludesFile'], options)
+  return file || join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore')
+}
+
+/** Git stores what its filters make of a file. Only a blob that gives back the size on disk is taken for the file. */
+function asOnDisk(blob: Buffer, size: number): Buffer | undefined {
+  if (blob.length === size) return blob
+  const crlf = Buffer.from(blob.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1')
+  return crlf.length === size ? crlf : undefined
+}
+
+export class Shadow {
+  readonly #folder: string
+  readonly repository: Repository
+  readonly #dir: string
+  readonly #options: GitOptions
+  #seeded = ''
+
+  constructor(folder: string, repository: Repository, dir: string, signal: AbortSignal) {
+    this.#folder = folder
+    this.repository = repository
+    this.#dir = dir
+    this.#options = {
+      cwd: folder,
+      repo: { gitDir: dir, commonDir: dir, workTree: repository.top },
+      env: { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_LITERAL_PATHSPECS: '1' },
+      signal,
+      timeoutMs: TIMEOUT_MS,
+    }
+  }
+
+  /** Takes the user's index as the new starting point, and gives the paths that may differ from it. */
+  async reset(): Promise<string[]> {
+    const index = await stat(join(this.repository.gitDir, 'index')).then(signatureOf, () => 'none')
+    if (index === this.#seeded) return this.differing()
+    await this.#seed()
+    this.#seeded = index
+    const [changed, untracked] = await Promise.all([this.#changed(), this.#untracked()])
+    if (changed.length <= MANY) return [...changed, ...untracked]
+    // A copied or touched checkout only looks changed. Git tells that faster than we could copy it.
+    await runGit(['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh'], {
+      ...this.#options,
+      allow: [1],
+    })
+    return [...(await this.#changed()), ...untracked]
+  }
+
+  async differing(): Promise<string[]> {
+    return (await Promise.all([this.#changed(), this.#untracked()])).flat()
+  }
+
+  /** Calls `take` for each of the paths that the index has, with the file as it was then. */
+  async originals(paths: string[], take: (path: string, reading: Reading) => Promise<void>): Promise<void> {
+    const entries = await this.#entries(paths)
+    while (entries.length > 0) {
+      let total = 0
+      const full = entries.findIndex(({ size }) => (total += Math.min(size, MAX_KEPT_BYTES)) > BATCH_BYTES)
+      const batch = entries.splice(0, full < 0 ? entries.length : full)
+      const blobs = await this.#blobs(batch.filter(({ size }) => size <= MAX_KEPT_BYTES))
+      for (const { path, id, mode, size } of batch) {
+        const blob = blobs.get(id)
+        // Git zeroes the size of an entry that it means to check again.
+        const bytes = blob && asOnDisk(blob, size || blob.length)
+        await take(path, { bytes, mode, signature: '', identity: id })
+      }
+    }
+  }
+
+  async #seed(): Promise<void> {
+    const { gitDir, commonDir } = this.repository
+    const here = (...names: string[]): string => join(this.#dir, ...names)
+    await rm(this.#dir, { recursive: true, force: true })
+    for (const name of ['refs', 'info', 'objects/info']) await mkdir(here(name), { recursive: true, mode: 0o700 })
+    const sha256 = /^\s*objectformat\s*=\s*sha256/im.test(await readSmall(join(commonDir, 'config')))
+    const config = [
+      `[core]\nrepositoryformatversion = ${sha256 ? 1 : 0}\nfilemode = ${process.platform !== 'win32'}`,
+      `precomposeunicode = true\nignorecase = ${process.platform !== 'linux'}`,
+      `excludesFile = ${JSON.stringify(await globalIgnoreFile(this.#dir))}`,
+      sha256 ? '[extensions]\nobjectformat = sha256\n' : '',
+    ]
+    await writeFile(here('config'), config.join('\n'))
+    await writeFile(here('HEAD'), 'ref: refs/heads/none\n')
+    await writeFile(here('objects/info/alternates'), `${join(commonDir, 'objects')}\n`)
+    await writeFile(here('info/exclude'), await readSmall(join(commonDir, 'info/exclude')))
+    const names = await readdir(gitDir).catch(() => [])
+    for (const name of names.filter((each) => /^(index|sharedindex\.\w+)$/.test(each))) {
+      await withRegular(join(gitDir, name), async (handle, { atime, mtime }) => {
+        await writeFile(here(name), await handle.readFile())
+        // Git distrusts entries as new as their index, so the copy must not look newer.
+        await utimes(here(name), atime, mtime)
+      })
+    }
+  }
+
+  #changed(): Promise<string[]> {
+    return this.#paths(['diff-files', '-z', '--name-only', '--relative', '--ignore-submodules=all'])
+  }
+
+  #untracked(): Promise<string[]> {
+    return this.#paths(['ls-files', '-z', '--others', '--exclude-standard'])
+  }
+
+  async #paths(args: string[]): Promise<string[]> {
+    // A name that ends in a slash is a repository of its own.
+    const names = (await gitRecords(args, this.#options)).filter((name) => !name.endsWith('/'))
+    return names.map((name) => resolve(this.#folder, name))
+  }
+
+  async #entries(paths: string[]): Promise<Entry[]> {
+    if (paths.length === 0) return []
+    const wanted = new Map(paths.map((path) => [relative(this.#folder, path).replaceAll(sep, '/'), path]))
+    const only = wanted.size <= MANY ? [...wanted.keys()] : []
+    const listing = await runGit(['ls-files', '-z', '--stage', '--debug', '--', ...only], this.#options)
+    const entries: Entry[] = []
+    for (const [, octal = '', id = '', name = '', size] of listing.stdout.toString().matchAll(INDEX_ENTRY)) {
+      const [path, mode] = [wanted.get(name), parseInt(octal, 8)]
+      if (path !== undefined && mode <= LINK_MODE) entries.push({ path, id, mode, size: Number(size) })
+    }
+    return entries
+  }
+
+  async #blobs(entries: Entry[]): Promise<Map<string, Buffer>> {
+    const input = entries.map(({ id }) => `${id}\n`).join('')
+    const { stdout } = await runGit(['cat-file', '--batch'], { ...this.#options, input })
+    const blobs = new Map<string, Buffer>()
+    for (let at = 0; at < stdout.length;) {
+      const end = stdout.indexOf('\n', at)
+      const [id = '', , size] = stdout.toString('latin1', at, end).split(' ')
+      at = end + 1
+      if (size === undefined) continue
+      blobs.set(id, stdout.subarray(at, at + Number(size)))
+      at += Number(size) + 1
+    }
+    return blobs
+  }
+}
