@@ -5,6 +5,7 @@ import { commands } from './common/client/commands.ts'
 import { frame } from './common/client/frame.ts'
 import { look } from './common/client/look.ts'
 import { slots } from './common/client/slots.ts'
+import { toolRows } from './common/client/tool-rows.ts'
 import type { ClientPorts } from './ports/client/index.ts'
 import { chats } from './v0.1/client/chats.ts'
 
@@ -12,6 +13,7 @@ export const clientAdapters: Adapters<ClientPorts> = {
   address: [address],
   look: [look],
   slots: [slots],
+  toolRows: [toolRows],
   frame: [frame],
   chats: [chats],
   commands: [commands],

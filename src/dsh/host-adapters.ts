@@ -3,16 +3,22 @@ import type { Adapters } from './common/adapter.ts'
 import { commands } from './common/host/commands.ts'
 import { home } from './common/host/home.ts'
 import { prompt } from './common/host/prompt.ts'
+import { sandbox } from './common/host/sandbox.ts'
 import { web } from './common/host/web.ts'
 import type { HostPorts } from './ports/host/index.ts'
 import { chats } from './v0.1/host/chats.ts'
 import { toolActivity } from './v0.1/host/tool-activity.ts'
+import { codeRunner } from './v0.1/host/code-runner.ts'
+import { cordisTools } from './v0.1/host/cordis-tools.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
   web: [web],
   chats: [chats],
   prompt: [prompt],
+  sandbox: [sandbox],
+  codeRunner: [codeRunner],
+  cordisTools: [cordisTools],
   commands: [commands],
   toolActivity: [toolActivity],
 }

@@ -4,12 +4,14 @@ import type { CommandsPort } from './commands.ts'
 import type { FramePort } from './frame.ts'
 import type { LookPort } from './look.ts'
 import type { SlotsPort } from './slots.ts'
+import type { ToolRowsPort } from './tool-rows.ts'
 
 /** Everything that browser code may ask of DSH. */
 export interface ClientPorts {
   address: AddressPort
   look: LookPort
   slots: SlotsPort
+  toolRows: ToolRowsPort
   frame: FramePort
   chats: ChatsPort
   commands: CommandsPort

@@ -1,8 +1,11 @@
 import type { ChatsPort } from './chats.ts'
+import type { CodeRunnerPort } from './code-runner.ts'
 import type { CommandsPort } from './commands.ts'
+import type { CordisToolsPort } from './cordis-tools.ts'
 import type { HomePort } from './home.ts'
 import type { PromptPort } from './prompt.ts'
 import type { ToolActivityPort } from './tool-activity.ts'
+import type { SandboxPort } from './sandbox.ts'
 import type { WebPort } from './web.ts'
 
 /** Everything that host code may ask of DSH. */
@@ -11,6 +14,9 @@ export interface HostPorts {
   web: WebPort
   chats: ChatsPort
   prompt: PromptPort
+  sandbox: SandboxPort
+  codeRunner: CodeRunnerPort
+  cordisTools: CordisToolsPort
   commands: CommandsPort
   toolActivity: ToolActivityPort
 }
