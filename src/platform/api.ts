@@ -2,7 +2,7 @@
  * How a feature describes what crosses the wire, once, in its `protocol.ts`.
  * The browser imports such a file with `import type`, which keeps the schemas out of the page.
  */
-import type { z } from 'zod'
+import type * as z from 'zod'
 
 /** A request with a validated input and a JSON result. */
 export interface Call<Schema extends z.ZodType = z.ZodType, Result = unknown> {

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { call, feed } from './api.ts'
 import type { FailureBody, Localized } from './failure.ts'
 import type { Status } from './runtime.ts'

@@ -2,7 +2,7 @@
  * The one composer of what we add to model requests. The result depends only on the seat and the settings,
  * never on the order in which features started. Whatever changes during a chat goes in a note instead.
  */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { PromptPort, Seat, ToolCall } from '../../dsh/ports/host/prompt.ts'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { createRegistry } from '../registry.ts'

@@ -5,7 +5,7 @@
 import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import { z } from 'zod'
+import * as z from 'zod'
 import { codeOf, Failure, messageOf, type Localized } from '../failure.ts'
 
 export interface Format<T> {

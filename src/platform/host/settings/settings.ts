@@ -1,5 +1,5 @@
 /** The settings in force: defaults, then the plugin row's config, then what the user changed on the page. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Scope } from '../../../dsh/ports/scope.ts'
 import { Failure, type Localized } from '../../failure.ts'
 import { createRegistry } from '../../registry.ts'

@@ -1,6 +1,6 @@
 /** Reads a request's JSON body: capped, parsed and validated, with a 4xx failure that names the cause. */
 import type { IncomingMessage } from 'node:http'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Failure, messageOf } from '../../failure.ts'
 
 export const MAX_BODY_BYTES = 1024 * 1024
