@@ -22,8 +22,8 @@ function setUp() {
   }
 }
 
-test('the text does not depend on the order in which features start, nor suffer from one that throws', () => {
-  fc.assert(
+test('the text does not depend on the order in which features start, nor suffer from one that throws', async () => {
+  await fc.assert(
     fc.property(fc.shuffledSubarray(['a', 'b', 'c', 'empty', 'broken'], { minLength: 5 }), (ids) => {
       const { port, promptOf } = setUp()
       for (const id of ids)

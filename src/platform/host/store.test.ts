@@ -63,8 +63,8 @@ test('an older record is migrated, also after an editor added a byte-order mark'
   expect(await records.get('a')).toBe('7 from 1')
 })
 
-test('any key becomes one lower-case path segment that gives the key back', () => {
-  fc.assert(
+test('any key becomes one lower-case path segment that gives the key back', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (key) => {
       expect(fileNameOf(key)).toMatch(/^[a-z0-9_%-]*$/)
       expect(decodeURIComponent(fileNameOf(key))).toBe(key)
