@@ -4,9 +4,11 @@ import { address } from './common/client/address.ts'
 import { commands } from './common/client/commands.ts'
 import { frame } from './common/client/frame.ts'
 import { look } from './common/client/look.ts'
+import { shortcuts } from './common/client/shortcuts.ts'
 import { slots } from './common/client/slots.ts'
 import { toolRows } from './common/client/tool-rows.ts'
 import type { ClientPorts } from './ports/client/index.ts'
+import { chatView } from './v0.1/client/chat-view.ts'
 import { chats } from './v0.1/client/chats.ts'
 
 export const clientAdapters: Adapters<ClientPorts> = {
@@ -16,5 +18,7 @@ export const clientAdapters: Adapters<ClientPorts> = {
   toolRows: [toolRows],
   frame: [frame],
   chats: [chats],
+  chatView: [chatView],
+  shortcuts: [shortcuts],
   commands: [commands],
 }

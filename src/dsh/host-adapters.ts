@@ -1,20 +1,28 @@
 /** The adapters of each host port, in order of preference. */
 import type { Adapters } from './common/adapter.ts'
+import { approval } from './common/host/approval.ts'
 import { commands } from './common/host/commands.ts'
 import { home } from './common/host/home.ts'
 import { prompt } from './common/host/prompt.ts'
 import { sandbox } from './common/host/sandbox.ts'
 import { web } from './common/host/web.ts'
 import type { HostPorts } from './ports/host/index.ts'
+import { chatLog } from './v0.1/host/chat-log.ts'
 import { chats } from './v0.1/host/chats.ts'
-import { toolActivity } from './v0.1/host/tool-activity.ts'
+import { childChats } from './v0.1/host/child-chats.ts'
 import { codeRunner } from './v0.1/host/code-runner.ts'
 import { cordisTools } from './v0.1/host/cordis-tools.ts'
+import { delivery } from './v0.1/host/delivery.ts'
+import { toolActivity } from './v0.1/host/tool-activity.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
   web: [web],
   chats: [chats],
+  childChats: [childChats],
+  chatLog: [chatLog],
+  delivery: [delivery],
+  approval: [approval],
   prompt: [prompt],
   sandbox: [sandbox],
   codeRunner: [codeRunner],

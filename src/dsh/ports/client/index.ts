@@ -1,8 +1,10 @@
 import type { AddressPort } from './address.ts'
+import type { ChatViewPort } from './chat-view.ts'
 import type { ChatsPort } from './chats.ts'
 import type { CommandsPort } from './commands.ts'
 import type { FramePort } from './frame.ts'
 import type { LookPort } from './look.ts'
+import type { ShortcutsPort } from './shortcuts.ts'
 import type { SlotsPort } from './slots.ts'
 import type { ToolRowsPort } from './tool-rows.ts'
 
@@ -14,5 +16,7 @@ export interface ClientPorts {
   toolRows: ToolRowsPort
   frame: FramePort
   chats: ChatsPort
+  chatView: ChatViewPort
+  shortcuts: ShortcutsPort
   commands: CommandsPort
 }

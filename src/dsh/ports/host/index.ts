@@ -1,11 +1,16 @@
+import type { ApprovalPort } from './approval.ts'
+import type { ChatLogPort } from './chat-log.ts'
 import type { ChatsPort } from './chats.ts'
+import type { ChildChatsPort } from './child-chats.ts'
 import type { CodeRunnerPort } from './code-runner.ts'
 import type { CommandsPort } from './commands.ts'
+import type { CommandsPort } from './commands.ts'
 import type { CordisToolsPort } from './cordis-tools.ts'
+import type { DeliveryPort } from './delivery.ts'
 import type { HomePort } from './home.ts'
 import type { PromptPort } from './prompt.ts'
-import type { ToolActivityPort } from './tool-activity.ts'
 import type { SandboxPort } from './sandbox.ts'
+import type { ToolActivityPort } from './tool-activity.ts'
 import type { WebPort } from './web.ts'
 
 /** Everything that host code may ask of DSH. */
@@ -13,6 +18,10 @@ export interface HostPorts {
   home: HomePort
   web: WebPort
   chats: ChatsPort
+  childChats: ChildChatsPort
+  chatLog: ChatLogPort
+  delivery: DeliveryPort
+  approval: ApprovalPort
   prompt: PromptPort
   sandbox: SandboxPort
   codeRunner: CodeRunnerPort

@@ -1,0 +1,12 @@
+export interface Shortcut {
+  id: string
+  label(): string
+  /** A `KeyboardEvent.code`. It is pressed with ⌘⌥ on a Mac and with Ctrl+Alt elsewhere. */
+  code: string
+  run(): void
+}
+
+export interface ShortcutsPort {
+  /** It works wherever the focus is. One that DSH has taken is skipped. */
+  add(shortcut: Shortcut): void
+}
