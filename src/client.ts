@@ -3,8 +3,9 @@ import { clientAdapters } from './dsh/client-adapters.ts'
 import { plugin } from './dsh/common/plugin.ts'
 import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
+import { sideChat } from './side-chat/client/index.tsx'
 
 /** A flow comes after the features that it uses. */
-const features: ClientFeature[] = []
+const features: ClientFeature[] = [sideChat]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))
