@@ -4,8 +4,9 @@ import { plugin } from './dsh/common/plugin.ts'
 import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
 import { sideChat } from './side-chat/client/index.tsx'
+import { terminal } from './terminal/client/index.tsx'
 
 /** A flow comes after the features that it uses. */
-const features: ClientFeature[] = [sideChat]
+const features: ClientFeature[] = [terminal, sideChat]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))

@@ -14,6 +14,7 @@ import { codeRunner } from './v0.1/host/code-runner.ts'
 import { cordisTools } from './v0.1/host/cordis-tools.ts'
 import { delivery } from './v0.1/host/delivery.ts'
 import { toolActivity } from './v0.1/host/tool-activity.ts'
+import { pty } from './v0.1/host/pty.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
@@ -23,6 +24,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   chatLog: [chatLog],
   delivery: [delivery],
   approval: [approval],
+  pty: [pty],
   prompt: [prompt],
   sandbox: [sandbox],
   codeRunner: [codeRunner],

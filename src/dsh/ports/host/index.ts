@@ -10,6 +10,7 @@ import type { HomePort } from './home.ts'
 import type { PromptPort } from './prompt.ts'
 import type { SandboxPort } from './sandbox.ts'
 import type { ToolActivityPort } from './tool-activity.ts'
+import type { PtyPort } from './pty.ts'
 import type { WebPort } from './web.ts'
 
 /** Everything that host code may ask of DSH. */
@@ -21,6 +22,7 @@ export interface HostPorts {
   chatLog: ChatLogPort
   delivery: DeliveryPort
   approval: ApprovalPort
+  pty: PtyPort
   prompt: PromptPort
   sandbox: SandboxPort
   codeRunner: CodeRunnerPort

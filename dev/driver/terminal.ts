@@ -1,0 +1,69 @@
+/** Works a terminal in the page, for tests and benchmarks. */
+import type { Terminal } from '@xterm/xterm'
+import type { Locator, Page } from 'playwright-core'
+import { scratchFolder, writeFiles } from './folders.ts'
+import { until } from './until.ts'
+
+export type TerminalElement = HTMLElement & { xterm: Terminal }
+
+/** An environment for the host with bash and a home of its own, whose prompt is `$ `. The caller removes `HOME`. */
+export function plainShell(): { HOME: string; SHELL: string; LANG: string } {
+  const HOME = scratchFolder('user')
+  writeFiles(HOME, { '.bash_profile': `PS1='$ '\nPATH='${process.env.PATH}'\n` })
+  return { HOME, SHELL: '/bin/bash', LANG: 'C.UTF-8' }
+}
+
+export interface TerminalDriver {
+  element: Locator
+  /** Every row of the screen that is showing, with its scrollback, without the blank ones at the end. */
+  rows(): Promise<string[]>
+  /** Waits until the rows, joined by line breaks, match. */
+  sees(pattern: RegExp): Promise<RegExpExecArray>
+  /** Types a line and Enter. */
+  enter(line: string): Promise<void>
+  /** Runs a command at the prompt and gives the rows that it printed. */
+  run(command: string): Promise<string[]>
+}
+
+let commands = 0
+
+/** The terminal in one of the dock's panes. */
+export function terminalIn(page: Page, pane = 0): TerminalDriver {
+  const element = page.locator('.dd-term').nth(pane)
+  const rows = (): Promise<string[]> =>
+    element.evaluate(({ xterm }: TerminalElement) => {
+      const { active } = xterm.buffer
+      const all = Array.from({ length: active.length }, (_, y) => active.getLine(y)!.translateToString(true).trimEnd())
+      return all.slice(0, all.findLastIndex(Boolean) + 1)
+    })
+  const sees = (pattern: RegExp): Promise<RegExpExecArray> =>
+    until(`the terminal to show ${pattern}`, async () => pattern.exec((await rows()).join('\n')), 30_000)
+  async function enter(line: string): Promise<void> {
+    await element.locator('textarea').focus()
+    await page.keyboard.insertText(line)
+    await page.keyboard.press('Enter')
+  }
+  return {
+    element,
+    rows,
+    sees,
+    enter,
+    async run(command) {
+      const id = ++commands
+      await sees(/\$$/)
+      await enter(`echo "<"${id}; ${command}; echo ${id}">"`)
+      const [, output = ''] = await sees(new RegExp(`^<${id}\\n([^]*?)\\n?${id}>\\n\\$`, 'm'))
+      return output.split('\n')
+    },
+  }
+}
+
+export const terminalButton = (page: Page): Locator => page.getByRole('button', { name: /^(Terminal|终端)$/ })
+
+/** Opens the dock and waits for a prompt. */
+export async function openTerminal(page: Page): Promise<TerminalDriver> {
+  await terminalButton(page).click()
+  const terminal = terminalIn(page)
+  await terminal.sees(/\$$/)
+  return terminal
+}

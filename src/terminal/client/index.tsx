@@ -1,0 +1,74 @@
+/** The terminal in the browser: its button and shortcut. The rest loads when a dock first opens. */
+import { SquareTerminal } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { defineFeature } from '../../platform/client/feature.ts'
+import { HeaderButton } from '../../platform/client/kit/controls.tsx'
+import { Guarded, onDemand } from '../../platform/client/kit/guarded.tsx'
+import { page } from '../../platform/client/page.ts'
+import { dock, layoutOf, useLayout } from '../../platform/client/panels/layout.ts'
+import { useLocalize } from '../../platform/client/text.ts'
+import * as state from './state.ts'
+import type { TerminalUi } from './types.ts'
+
+const load = (): Promise<typeof import('./panel.tsx')> => import('./panel.tsx')
+const Panel = onDemand(async () => (await load()).Panel)
+let focusedBefore: Element | null = null
+
+const show: TerminalUi['show'] = (chat, { tab, focus = false } = {}) => {
+  // Fetched beside the dock's own code, not after it. The panel reports a failure.
+  load().catch(() => {})
+  if (tab) state.select(chat, tab)
+  state.wantsFocus.set(focus)
+  dock.set(chat, true)
+}
+
+function toggle(chat: string): void {
+  if (!layoutOf(chat).dock) {
+    focusedBefore = document.activeElement
+    return show(chat, { focus: true })
+  }
+  if (document.activeElement?.closest('.dd-dock') && focusedBefore instanceof HTMLElement) focusedBefore.focus()
+  dock.set(chat, false)
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const chat = page.chats.current.get()
+  if (!chat || event.code !== 'Backquote' || !event.ctrlKey || event.shiftKey || event.altKey || event.metaKey) return
+  event.preventDefault()
+  event.stopPropagation()
+  toggle(chat)
+}
+
+function Button({ chat }: { chat: string }): ReactNode {
+  const label = useLocalize()({ en: 'Terminal', zh: '终端' })
+  const pressed = Boolean(useLayout(chat).dock)
+  return <HeaderButton label={label} icon={<SquareTerminal />} pressed={pressed} onClick={() => toggle(chat)} />
+}
+
+/** Follows the tabs while the panel's code is still on its way. */
+function Body({ chat }: { chat: string }): ReactNode {
+  const { value, error } = state.remote.useFeed('tabs', chat)
+  return (
+    <Guarded panel>
+      <Panel chat={chat} tabs={value} error={error} />
+    </Guarded>
+  )
+}
+
+export const terminal = defineFeature({
+  id: 'terminal',
+  start({ scope, panels }): TerminalUi {
+    scope.defer(() => state.views.forEach((view) => view.dispose()))
+    panels.headerButton({ id: 'terminal', order: 10, Component: Button })
+    panels.dock(Body)
+    addEventListener('keydown', onKeyDown, { capture: true, signal: scope.signal })
+    return {
+      show,
+      addCommandAction: (owner, action) => state.commandActions.add(owner, action),
+      addSelectionAction: (owner, action) => state.selectionActions.add(owner, action),
+      addTabAction: (owner, action) => state.tabActions.add(owner, action),
+      addTabBadge: (owner, Badge) => state.tabBadges.add(owner, Badge),
+      addLinkProvider: (owner, provider) => state.linkProviders.add(owner, provider),
+    }
+  },
+})

@@ -1,0 +1,130 @@
+/**
+ * Writes the bytes that draw an emulator's rows on an empty one of the same size.
+ * It reads xterm's cell arrays directly: this runs on the host's main thread for every new viewer and every save,
+ * and xterm's serialize add-on would block it many times as long.
+ */
+import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from './xterm-state.ts'
+import type { Extended, Grid, Row, State } from './xterm-state.ts'
+
+/** How many columns the character in a cell takes; 0 if the cell is blank or the character does not fit. */
+function widthAt({ _data }: Row, x: number, cols: number): number {
+  const content = _data[x * 3] ?? 0
+  const width = content & (CODE_POINT | COMBINED) ? content >>> WIDTH_SHIFT : 0
+  return x + width > cols ? 0 : width
+}
+
+export class Painter {
+  #bytes = Buffer.allocUnsafe(1 << 16)
+  #length = 0
+  #fg = 0
+  #bg = 0
+  #ext = 0
+  #link = 0
+  readonly #state: State
+  readonly #cols: number
+
+  constructor(state: State, cols: number) {
+    this.#state = state
+    this.#cols = cols
+  }
+
+  finish(): Buffer {
+    return this.#bytes.subarray(0, this.#length)
+  }
+
+  text(text: string): void {
+    this.#reserve(text.length * 3)
+    let index = 0
+    // Nearly all of it is short and ASCII, where a call into Node's encoder costs more than the copy.
+    for (let code; index < text.length && (code = text.charCodeAt(index)) < 0x80; index++) {
+      this.#bytes[this.#length++] = code
+    }
+    if (index < text.length) this.#length += this.#bytes.write(text.slice(index), this.#length)
+  }
+
+  pen(fg: number, bg: number, extended?: Extended): void {
+    const { _ext: ext, urlId: link } = bg & HAS_EXTENDED && extended ? extended : { _ext: 0, urlId: 0 }
+    if (fg !== this.#fg || bg !== this.#bg || ext !== this.#ext) this.text(sgrOf(fg, bg, ext))
+    if (link !== this.#link) {
+      const uri = this.#state._oscLinkService.getLinkData(link)?.uri
+      this.text(uri ? `\x1b]8;id=${link};${uri}\x07` : '\x1b]8;;\x07')
+    }
+    this.#fg = fg
+    this.#bg = bg
+    this.#ext = ext
+    this.#link = link
+  }
+
+  /** Draws the first `count` rows from the cursor's row down. */
+  rows(grid: Grid, count: number): void {
+    for (let y = 0; y < count; y++) {
+      const row = grid.lines.get(y)
+      this.cells(row, 0)
+      if (y + 1 === count) break
+      const next = grid.lines.get(y + 1)
+      if (next.isWrapped) this.#wrap(row, next)
+      else {
+        // A new row takes the pen's background.
+        if (this.#bg) this.pen(0, 0)
+        this.text('\r\n')
+      }
+    }
+    this.pen(0, 0)
+  }
+
+  /** Draws a row from column `x`, where the cursor is. */
+  cells(row: Row, x: number): void {
+    const data = row._data
+    const cols = this.#cols
+    let end = cols
+    // A row that was reached by wrapping may have taken a background, so its blanks are all drawn.
+    if (!row.isWrapped) while (end > x && !((data[end * 3 - 3] ?? 0) & CODE_POINT) && !data[end * 3 - 1]) end--
+    while (x < end) {
+      const content = data[x * 3] ?? 0
+      const fg = data[x * 3 + 1] ?? 0
+      const bg = data[x * 3 + 2] ?? 0
+      const width = widthAt(row, x, cols)
+      if (width === 0) {
+        const from = x
+        do x++
+        while (x < end && !widthAt(row, x, cols) && data[x * 3 + 2] === bg)
+        this.pen(0, bg & COLOUR)
+        this.text(`\x1b[${x - from}X\x1b[${x - from}C`)
+        continue
+      }
+      if (fg !== this.#fg || bg !== this.#bg || bg & HAS_EXTENDED) this.pen(fg, bg, row._extendedAttrs[x])
+      if (content & COMBINED) this.text(row._combined[x] ?? ' ')
+      else this.#character(content & CODE_POINT)
+      x += width
+    }
+  }
+
+  /** Leaves the cursor so that `next` is drawn as the continuation of `row`. */
+  #wrap(row: Row, next: Row): void {
+    const last = this.#cols - 1
+    const full = widthAt(row, last, this.#cols) > 0 || widthAt(row, last - 1, this.#cols) === 2
+    if (full && widthAt(next, 0, this.#cols) > 0) return
+    // Only printing wraps. Print spaces across the edge, then take back the one in a blank last cell.
+    this.pen(0, (row._data[last * 3 + 2] ?? 0) & COLOUR)
+    this.text(full ? ' \r' : `\x1b[${last + 1}G  \x1b[A\x1b[${last + 1}G\x1b[X\x1b[B\r`)
+  }
+
+  #character(code: number): void {
+    this.#reserve(3)
+    const bytes = this.#bytes
+    if (code < 0x80) bytes[this.#length++] = code
+    else if (code < 0x800 || code > 0xffff) this.text(String.fromCodePoint(code))
+    else {
+      bytes[this.#length++] = 0xe0 | (code >> 12)
+      bytes[this.#length++] = 0x80 | ((code >> 6) & 0x3f)
+      bytes[this.#length++] = 0x80 | (code & 0x3f)
+    }
+  }
+
+  #reserve(size: number): void {
+    if (this.#length + size <= this.#bytes.length) return
+    const larger = Buffer.allocUnsafe((this.#length + size) * 4)
+    this.#bytes.copy(larger, 0, 0, this.#length)
+    this.#bytes = larger
+  }
+}

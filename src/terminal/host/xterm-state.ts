@@ -1,0 +1,91 @@
+/**
+ * The parts of xterm's state that a snapshot needs and its public API hides, or gives only cell by cell.
+ * xterm is bundled at one version, and the snapshot's tests hold this description to it.
+ */
+import type { Emulator } from '../emulator.ts'
+
+export interface Pen {
+  fg: number
+  bg: number
+  extended?: Extended
+}
+
+export interface Extended {
+  /** The underline's colour in the low 26 bits and its style in the next three. */
+  _ext: number
+  urlId: number
+}
+
+export interface Row {
+  /** Three numbers a cell: content, `fg`, `bg`. */
+  _data: Uint32Array
+  _combined: Record<number, string>
+  _extendedAttrs: Record<number, Extended | undefined>
+  isWrapped: boolean
+}
+
+export interface Grid {
+  lines: { length: number; get(y: number): Row }
+  x: number
+  y: number
+  ybase: number
+  scrollTop: number
+  scrollBottom: number
+  savedX: number
+  savedY: number
+  savedCurAttrData: Pen
+  tabs: Record<number, boolean | undefined>
+}
+
+export interface State {
+  buffers: { normal: Grid; alt: Grid; active: Grid }
+  coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } }
+  coreMouseService: { activeEncoding: string }
+  _inputHandler: { _curAttrData: Pen }
+  _charsetService: { glevel: number; _charsets: (Record<string, string> | undefined)[] }
+  _oscLinkService: { getLinkData(id: number): { uri: string } | undefined }
+}
+
+export function stateOf(emulator: Emulator): State {
+  return (emulator as unknown as { _core: State })._core
+}
+
+export const CODE_POINT = 0x1fffff
+export const COMBINED = 0x200000
+export const WIDTH_SHIFT = 22
+export const COLOUR = 0x3ffffff
+export const HAS_EXTENDED = 0x10000000
+
+const UNDERLINE = 0x10000000
+/** Each flag with its SGR parameter. */
+const FG_FLAGS = [
+  [0x8000000, 1],
+  [0x20000000, 5],
+  [0x4000000, 7],
+  [0x40000000, 8],
+  [0x80000000, 9],
+] as const
+const BG_FLAGS = [
+  [0x8000000, 2],
+  [0x4000000, 3],
+  [0x40000000, 53],
+] as const
+
+/** `base` is 30 for text, 40 for the background and 50 for the underline. */
+function colour(value: number, base: number): string {
+  const mode = (value >>> 24) & 3
+  const index = value & 0xff
+  if (mode === 0) return ''
+  if (mode === 1) return `;${base + (index & 7) + (index & 8 ? 60 : 0)}`
+  if (mode === 2) return `;${base + 8};5;${index}`
+  return `;${base + 8};2;${(value >>> 16) & 0xff};${(value >>> 8) & 0xff};${index}`
+}
+
+/** The sequence that selects a pen, whatever the one before. */
+export function sgrOf(fg: number, bg: number, ext: number): string {
+  let parameters = colour(fg, 30) + colour(bg, 40)
+  for (const [flag, parameter] of FG_FLAGS) if (fg & flag) parameters += `;${parameter}`
+  for (const [flag, parameter] of BG_FLAGS) if (bg & flag) parameters += `;${parameter}`
+  if (fg & UNDERLINE) parameters += `;4:${(ext >>> 26) & 7 || 1}${(ext & COLOUR) === COLOUR ? '' : colour(ext, 50)}`
+  return `\x1b[${parameters}m`
+}
