@@ -13,9 +13,17 @@ export interface ToolDescription {
 
 export type Request =
   /** `tools` is left out while it is the same as for the previous cell. */
-  | { type: 'run'; id: number; cell: number; code: string; outputChars: number; tools?: readonly ToolDescription[] }
+  | {
+      type: 'run'
+      id: number
+      cell: number
+      code: string
+      outputChars: number
+      tools?: readonly ToolDescription[]
+      env?: Record<string, string>
+    }
   | { type: 'reply'; call: number; value?: unknown; error?: string }
-  | { type: 'snapshot'; id: number; maxBytes: number }
+  | { type: 'snapshot'; id: number; maxBytes: number; firm: boolean }
   /** The snapshot's `size` bytes follow on the bulk channel. */
   | { type: 'restore'; id: number; size: number }
   | { type: 'variables'; id: number; maxBytes: number }

@@ -11,8 +11,6 @@ export interface KernelOptions {
   heapMb: number
   /** Wraps the command line in the sandbox. What it throws, `startKernel` throws. */
   confine?: (argv: string[]) => readonly string[]
-  /** The Node binary. Defaults to the host's. */
-  node?: string
   /** How long an interrupt may go unanswered before the kernel is killed. Defaults to a second. */
   killAfterMs?: number
 }
@@ -34,6 +32,8 @@ export interface Cell {
   tools: readonly ToolDescription[]
   /** Called in the async context of `run`'s caller, only with names in `tools`, and never after the cell has ended. */
   callTool(name: string, args: unknown): Promise<unknown>
+  /** Set in the kernel's environment before the cell runs. */
+  env?: Record<string, string>
   limits: CellLimits
   signal?: AbortSignal
 }

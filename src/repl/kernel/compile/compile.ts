@@ -1,0 +1,88 @@
+// Compiles a cell into the text of an async function whose lines are the cell's lines.
+import type { Node, Program } from 'estree'
+import { CONTEXT } from '../marks.ts'
+import { hoisting, importsOf, rewriteDeclarations, type Import } from './declarations.ts'
+import { stampFunctions } from './functions.ts'
+import { globalUseOf, type GlobalUse } from './globals.ts'
+import { insertGuards } from './guards.ts'
+import { borrowInLoops } from './loops.ts'
+import { lineFinder, offsetOf, parse } from './parse.ts'
+import { Tree, type Environment } from './tree.ts'
+import { stripTypes } from './typescript.ts'
+
+export interface Compiled extends GlobalUse {
+  code: string
+  declared: string[]
+  imports: (Import & { line: number })[]
+  /** The last statement is a call such as `main()`, whose promise the cell waits for. */
+  endsInCall: boolean
+}
+
+export class CellSyntaxError extends Error {
+  readonly line: number | undefined
+
+  constructor(cause: unknown, text: string) {
+    const message = cause instanceof Error ? cause.message : String(cause)
+    super(/stack (?:size|space)/.test(message) ? 'The code is nested too deeply' : message.replace(/ \(\d+:\d+\)$/, ''))
+    const offset = offsetOf(cause)
+    this.line = offset === undefined ? undefined : lineFinder(text)(offset)
+  }
+}
+
+function parseCell(cell: string): { code: string; program: Program } {
+  const source = cell.replace(/^\ufeff?#!/, '//')
+  let code = source
+  try {
+    code = stripTypes(source, { keepUnusedImports: true })
+    return { code, program: parse(code) }
+  } catch (error) {
+    try {
+      // Sucrase misreads a little valid JavaScript as types.
+      return { code: source, program: parse(source) }
+    } catch (plainError) {
+      // On plain JavaScript acorn has the better message, and on TypeScript it stops early, at the first type.
+      const isPlain = code === source && (offsetOf(plainError) ?? 0) >= (offsetOf(error) ?? 0)
+      throw new CellSyntaxError(isPlain ? plainError : error, code)
+    }
+  }
+}
+
+export function parses(source: string): boolean {
+  try {
+    parseCell(source)
+    return true
+  } catch {
+    return false
+  }
+}
+
+function lastExpression({ body }: Program): Node | undefined {
+  const last = body.findLast(({ type }) => type !== 'EmptyStatement')
+  if (last?.type !== 'ExpressionStatement') return undefined
+  const { expression } = last
+  const final = expression.type === 'SequenceExpression' ? expression.expressions.at(-1) : expression
+  return final?.type === 'AssignmentExpression' || final?.type === 'UpdateExpression' ? undefined : expression
+}
+
+export function compile(source: string, cell: number, environment: Environment): Compiled {
+  const { code, program } = parseCell(source)
+  const lineAt = lineFinder(code)
+  const tree = new Tree(code, program, environment)
+  const globals = globalUseOf(tree)
+  const passes = [
+    insertGuards(tree),
+    stampFunctions(tree, cell, lineAt),
+    rewriteDeclarations(tree),
+    borrowInLoops(tree, globals.captured),
+  ]
+  for (const node of tree.nodes) for (const pass of passes) pass(node)
+  const last = lastExpression(program)
+  if (last) tree.wrap(last, `${CONTEXT}.last=(`, ')')
+  return {
+    ...globals,
+    code: `(async function(${CONTEXT}){"use strict";${hoisting(tree)}${tree.text.toString()}\n})`,
+    declared: [...tree.declared.keys()],
+    imports: importsOf(tree).map((each) => ({ ...each, line: lineAt(each.offset) })),
+    endsInCall: last?.type === 'CallExpression',
+  }
+}

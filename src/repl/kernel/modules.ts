@@ -1,0 +1,84 @@
+// `import` and `require` for cells, both rooted in the chat's folder. Remembers what was loaded, and how it was asked
+// for, so that a snapshot can ask again, also from another folder.
+import { createRequire, isBuiltin } from 'node:module'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Bindings, ImportedName } from './bindings.ts'
+import { FROM_CELL, ModuleHooks } from './module-hooks.ts'
+
+export interface ModuleRequest {
+  how: 'import' | 'require'
+  specifier: string
+}
+
+type Namespace = Record<string, unknown>
+
+export class Modules {
+  /** What each request gave. */
+  readonly loaded = new Map<unknown, ModuleRequest>()
+  /** Imports such as `import './polyfill.js'`, by specifier. */
+  readonly sideEffects = new Map<string, ModuleRequest>()
+  /** The CommonJS names that cells can use. */
+  readonly cellGlobals: Record<string, unknown>
+  /** `import()`, with `import.meta` as its `meta`. */
+  readonly dynamicImport: unknown
+  private readonly hooks: ModuleHooks
+  private readonly require: (specifier: string) => unknown
+
+  constructor(folder: string) {
+    const filename = join(folder, '[cell].ts')
+    const url = pathToFileURL(filename).href
+    const nodeRequire = createRequire(filename)
+    this.hooks = new ModuleHooks(url)
+    this.require = (specifier) => {
+      if (!isBuiltin(specifier)) this.hooks.refresh()
+      return this.remember(nodeRequire(specifier), { how: 'require', specifier })
+    }
+    const module = { exports: {} }
+    const require = Object.assign(this.require, nodeRequire, { main: module })
+    this.cellGlobals = { require, module, exports: module.exports, __filename: filename, __dirname: folder }
+
+    const resolve = (specifier: string): string => import.meta.resolve(FROM_CELL + specifier).replace(/\?v=\d+$/, '')
+    const dynamicImport = async (specifier: unknown): Promise<unknown> =>
+      await this.import({ how: 'import', specifier: String(specifier) })
+    this.dynamicImport = Object.assign(dynamicImport, { meta: { url, filename, dirname: folder, main: true, resolve } })
+  }
+
+  /** Wrapped, because a module may export a `then`. */
+  async load(request: ModuleRequest): Promise<{ exports: unknown }> {
+    return { exports: request.how === 'require' ? this.require(request.specifier) : await this.import(request) }
+  }
+
+  /** Returns the reader of an imported name, or undefined when the module has no such export. */
+  static reader(exports: unknown, exported: string | undefined): (() => unknown) | undefined {
+    const namespace = exports as Namespace
+    if (exported === undefined) return () => namespace
+    if (exported in namespace) return () => namespace[exported]
+    // Node finds a CommonJS module's names by reading its text, and misses those that are computed.
+    const fallback = Object(namespace.default) as Namespace
+    return Object.hasOwn(fallback, exported) ? () => fallback[exported] : undefined
+  }
+
+  static link(bindings: Bindings, name: string, imported: ImportedName, exports: unknown): boolean {
+    const read = Modules.reader(exports, imported.exported)
+    if (read) bindings.link(name, imported, read)
+    return read !== undefined
+  }
+
+  private async import(request: ModuleRequest): Promise<unknown> {
+    const { specifier } = request
+    if (!isBuiltin(specifier)) this.hooks.refresh()
+    const undo = this.hooks.attempt()
+    try {
+      return this.remember(await import(FROM_CELL + specifier), request)
+    } catch (error) {
+      undo()
+      throw error
+    }
+  }
+
+  private remember(exports: unknown, request: ModuleRequest): unknown {
+    if (!this.loaded.has(exports)) this.loaded.set(exports, request)
+    return exports
+  }
+}
