@@ -18,19 +18,20 @@ const MAX_DEPTH = 3
 const MAX_PER_ORIGIN = 20_000
 
 const DirentClass = Dirent as new (name: string, type: number) => Dirent
+const STATS = ownValue(Stats, 'prototype') as object
 const INTRINSICS = {
   asyncFunction: prototypeOf(async () => {}),
   generatorFunction: prototypeOf(function* () {}),
   asyncGeneratorFunction: prototypeOf(async function* () {}),
   direntType: Object.getOwnPropertySymbols(new DirentClass('', 0))[0],
-  stats: Stats.prototype as object,
+  stats: STATS,
+  statsBase: prototypeOf(STATS),
   dirent: Dirent.prototype,
-  buffer: Buffer.prototype,
+  buffer: Buffer.prototype as object,
   url: URL.prototype,
-  urlSearchParams: URLSearchParams.prototype,
 }
 /** Node's classes whose instances are nothing but their own properties. */
-const OPEN_PROTOTYPES = new Set<unknown>([INTRINSICS.stats, INTRINSICS.dirent, INTRINSICS.buffer])
+const OPEN_PROTOTYPES = new Set<unknown>([STATS, INTRINSICS.statsBase, INTRINSICS.dirent, INTRINSICS.buffer])
 
 export const isModule = (origin: Origin): origin is ModuleRequest => origin.how === 'import' || origin.how === 'require'
 /** A package or a project file, which may differ when it is loaded again. */

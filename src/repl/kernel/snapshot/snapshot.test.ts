@@ -1,0 +1,257 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { writeFiles } from '../../../../dev/driver/folders.ts'
+import { SAVING, setUpKernels } from '../../../../tests/support/kernel.ts'
+
+const { start, restart } = setUpKernels()
+const reasons = ({ lost }) => Object.fromEntries(lost.map(({ name, reason }) => [name, reason]))
+const dump = (names) =>
+  `return require('util').inspect({ ${names} }, { depth: null, showHidden: true, maxArrayLength: null, maxStringLength: null })`
+
+/** Runs `check` before and after two restarts, since a restored value must be saved as well as the original. */
+async function expectSame(cells, check, files = {}) {
+  let repl = start(files)
+  for (const code of cells) expect((await repl.run(code)).error).toBeUndefined()
+  const before = await repl.text(check)
+  expect(before).not.toMatch(/^Error/)
+  for (let round = 0; round < 2; round++) {
+    repl = await restart(repl)
+    expect(repl.restored.lost).toEqual([])
+    expect(await repl.text(check)).toBe(before)
+  }
+  return before
+}
+
+test('every kind of data comes back equal', async () => {
+  const values = `
+    undefined, null, -0, NaN, -Infinity, 2 ** 53, 0.1, -(2n ** 80n), '', '\\ud800 你好😀'.repeat(9000), Symbol.for('k'), Symbol.iterator, Symbol(),
+    [1, , 3, , ], new Array(3), Object.assign(new Array(2000).fill(1), { extra: 1 }), 'ab'.match(/(?<x>b)/), Object.freeze([{}]), Object.seal({ a: 1 }),
+    JSON.parse('{"__proto__":1}'), Object.create(null), Object.create({ inherited: 1 }), Object.defineProperty({}, 'h', { value: 1 }), { constructor: 1, then: 2 },
+    new Map([[{}, new Set([NaN])]]), new Date(5), new Date(NaN), Object.assign(/a/giy, { lastIndex: 2 }), new URL('https://example.com/?a=1'),
+    Object(1), Object('ab'), Object(1n), Buffer.alloc(3000, 1), Object.assign(new Uint8Array(2000), { extra: 1 }), new Float64Array([1.5]), new DataView(new ArrayBuffer(2)),
+    Object.assign(new TypeError('t', { cause: 1 }), { code: 'E' }), new AggregateError([new Error('e')], 'all'), new ToolCallError('read', 'no'),
+    require('fs').statSync('a'), require('fs').readdirSync('.', { withFileTypes: true }), Math.max, Buffer.from, require('path').join`
+  const shown = await expectSame([`const all = [${values}]`], dump('all'), { a: '' })
+  expect(shown).toContain('extra: 1')
+})
+
+test('random data comes back equal', async () => {
+  const flags = {
+    withBigInt: true,
+    withDate: true,
+    withMap: true,
+    withSet: true,
+    withNullPrototype: true,
+    withSparseArray: true,
+    withTypedArray: true,
+    withBoxedValues: true,
+    withUnicodeString: true,
+  }
+  const values = fc.sample(fc.anything(flags), { seed: 5, numRuns: 400 }).map((value) => fc.stringify(value))
+  expect(await expectSame([`const all = [${values.join()}]`], dump('all'))).toContain('Map(')
+})
+
+test('shared references, cycles and long chains survive', async () => {
+  const cell = `const shared = {}, key = Symbol('k'), a = { shared, [key]: 1 }, b = new Map([[shared, a]]); a.self = a
+    const bytes = new Uint8Array(8), view = bytes.subarray(4)
+    let chain = null; for (let i = 0; i < 200000; i++) chain = { next: chain }`
+  const check = `{ let length = 0; for (let each = chain; each; each = each.next) length++
+    view[0] = 7; return [b.get(shared) === a, a.self.shared === shared, a[key], bytes[4], length].join() }`
+  expect(await expectSame([cell], check)).toBe('true,true,1,7,200000')
+})
+
+test('functions and classes come back, and nothing runs again', async () => {
+  const cells = [
+    `let runs = 0, rate = 2; const tick = () => ++runs, key = 'dynamic'
+    function price(n: number) { return n * rate + crypto.randomUUID().length }
+    price.note = 'kept'
+    async function* numbers() { yield await 1 }
+    function Old(x) { this.x = x }
+    Old.prototype.double = function () { return this.x * 2 }
+    const api = { get rate() { return rate }, [key]() { return tick.name }, async *[Symbol.asyncIterator]() {} }
+    enum Level { Low, High }`,
+    `class Shape { static made = tick(); static { tick() }; [(tick(), 'named')]() { return 'n' }; area() { return 1 } }
+    class Box extends (tick(), Shape) { side = 3; area() { return super.area() * this.side } }
+    class Failure extends Error { name = 'Failure' }
+    class Stack extends Array { top() { return this.at(-1) } }
+    class Emitter extends (require('events')) { ping() { return this.emit('ping') } }
+    const Mixed = ((Base) => class extends Base { extra() { return 5 } })(Box)
+    const box = new Box(), old = new Old(4), failure = new Failure('f'), stack = Stack.from([1, 2]), area = Box.prototype.area
+    Shape.made = 100`,
+  ]
+  const check = `return JSON.stringify([runs, price(2), price.name, price.note, (await numbers().next()).value, old.double(), old instanceof Old,
+    api.rate, api.dynamic(), Level[1], Shape.made, box.area(), box.named(), new Box().area(), box instanceof Shape, area === box.area,
+    String(failure), failure instanceof Failure, stack.top(), new Mixed().extra(), new Emitter().ping(), String(Box), String(price)])`
+  expect(JSON.parse(await expectSame(cells, check)).slice(0, 12)).toEqual([
+    4,
+    40,
+    'price',
+    'kept',
+    1,
+    8,
+    true,
+    2,
+    'tick',
+    'High',
+    100,
+    3,
+  ])
+})
+
+test('private fields come back without running a constructor', async () => {
+  const cell = `let runs = 0
+    class Account {
+      static #opened = 0
+      #balance = ++runs; #history = []; shown = ++runs
+      constructor({ start } = { start: ++runs }) { this.#balance = start; Account.#opened++ }
+      #format() { return this.#balance + '/' + this.#history.length }
+      add(n) { this.#balance += n; this.#history.push(this); return this }
+      toString() { return this.#format() + '/' + Account.#opened }
+    }
+    class Savings extends Account { #rate; constructor(private label: string, { rate }) { super({ start: 5 }); this.#rate = rate }; get rate() { return this.#rate } }
+    class Cache extends Map { #hits = 0; hit() { return this.#hits++ }; get hits() { return this.#hits } }
+    const savings = new Savings('s', { rate: 2 }).add(3), cache = new Cache([[1, 2]]); cache.hit(); delete savings.shown`
+  const check = `return [savings, savings.rate, Object.keys(savings), cache.get(1), cache.hits, runs, /static\\s*{/.test(Account)].join()`
+  expect(await expectSame([cell], check)).toBe('8/1/1,2,label,2,1,2,false')
+  const repl = start()
+  await repl.run(cell)
+  expect(await (await restart(repl)).text(`String(new Savings('t', { rate: 1 }).add(1))`)).toBe('6/1/2')
+})
+
+test('what cannot come back equal is named, and the rest is kept', async () => {
+  const repl = start({ 'a.txt': 'alpha' })
+  const made = await repl.run(`import fs from 'node:fs/promises'
+    let touched = 0, n = 1
+    const shared = { ok: true }, text = await fs.readFile('a.txt', 'utf8'), handle = await fs.open('a.txt')
+    const counter = (() => { let n = 0; return () => n })(), twin = () => n
+    const mixed = { shared, inner: [Promise.resolve()] }, after = { shared }
+    const weak = new WeakMap(), iterator = [1].values(), generator = (function* () {})(), bound = twin.bind(null), timer = setTimeout(twin)
+    const proxy = new Proxy({}, { ownKeys: () => (touched++, []), getPrototypeOf: () => (touched++, null) }), headers = new Headers()
+    const watched = { get value() { return ++touched }, get [Symbol.toStringTag]() { return ++touched } }
+    class Button { press = () => this }
+    const button = new Button(), built = new Function('return 1'), format = new Intl.NumberFormat(), abort = new DOMException('x')
+    const loops = []; for (let i = 0; i < 1; i++) loops.push(() => i)
+    globalThis.viaGlobal = 5; process.env.MODE = 'test'`)
+  expect(made.error).toBeUndefined()
+  const variables = await repl.kernel.variables(SAVING)
+  const { restored, text } = await restart(repl)
+  const lost =
+    'handle counter mixed weak iterator generator bound timer proxy headers button built format abort loops'.split(' ')
+  expect(Object.keys(reasons(restored)).sort()).toEqual([...lost, 'process.env.MODE'].sort())
+  expect(reasons(restored)).toMatchObject({
+    handle: 'holds a FileHandle',
+    mixed: 'holds a Promise',
+    counter: expect.stringContaining('closure'),
+  })
+  expect(variables.filter(({ survives }) => !survives).map(({ name }) => name)).toEqual(lost)
+  expect(await text('[text, twin(), after.shared === shared, touched, viaGlobal, typeof handle].join()')).toBe(
+    'alpha,1,true,0,5,undefined',
+  )
+})
+
+test('imports load again as written, also in another folder', async () => {
+  const files = {
+    'geo.ts':
+      'export class Point { constructor(public x: number) {} }\nexport let count = 0\nexport const bump = () => ++count',
+    'data.json': '{"list":[1]}',
+    'config.cjs': 'module.exports = { port: 1 }',
+    'once.cjs': `require('fs').appendFileSync('ran', 'x')`,
+    'node_modules/pkg/index.js': 'exports.twice = (n) => n * 2',
+  }
+  const repl = start(files)
+  await repl.run(
+    `import { Point, count, bump } from './geo'; import data from './data.json'; import * as os from 'node:os'
+    const config = require('./config.cjs'), pkg = require('pkg'), { readFile } = require('fs').promises, { join } = await import('path')
+    const point = new Point(3), { mark } = tools; require('./once.cjs'); data.list.push(2); config.port = 2`,
+    { tools: [{ name: 'mark' }] },
+  )
+  const fork = `${repl.cwd}-fork`
+  writeFiles(fork, files)
+  const { restored, text } = await restart(repl, fork)
+  expect(restored).toMatchObject({ lost: [], reloaded: ['./geo', 'pkg'] })
+  const check = `bump(); [count, point instanceof Point, point.x, data.list, config.port, pkg.twice(2), readFile.name, join('a'), os.EOL.length, await mark()].join()`
+  expect(await text(check, { tools: [{ name: 'mark' }], callTool: async () => 'called' })).toBe(
+    '1,true,3,1,2,2,4,readFile,a,1,called',
+  )
+  expect(existsSync(join(fork, 'ran'))).toBe(false)
+  expect(readFileSync(join(repl.cwd, 'ran'), 'utf8')).toBe('x')
+})
+
+test('a module that is gone or has changed costs only what depends on it', async () => {
+  const repl = start({ 'gone.mjs': 'export const f = () => 1', 'edited.mjs': 'export const g = () => 1' })
+  await repl.run(
+    `import { f } from './gone.mjs'; const holder = { f, part: {} }, part = holder.part, { g } = await import('./edited.mjs'), fine = [1]`,
+  )
+  rmSync(join(repl.cwd, 'gone.mjs'))
+  writeFiles(repl.cwd, { 'edited.mjs': 'export const g = () => 2' })
+  const { restored } = await restart(repl)
+  expect(restored.names).toEqual(['fine'])
+  expect(Object.keys(reasons(restored))).toEqual(['f', 'holder', 'part', 'g'])
+})
+
+test("a restored function's errors still name its cell and line", async () => {
+  const repl = start()
+  await repl.run('1')
+  await repl.run('type T = 1\nclass A {\n  static x =\n    1\n  fail() {\n    null.x\n  }\n}')
+  const { run, restored } = await restart(repl)
+  const result = await run('new A().fail()')
+  expect([restored.cell, result.cell]).toEqual([2, 3])
+  expect(result.error.message).toContain('At cell 2, line 6:\n  5 |   fail() {\n> 6 |     null.x')
+})
+
+test('a binding over the limit is named, and smaller ones after it are kept', async () => {
+  const { run, kernel } = start()
+  await run(`const big = 'x'.repeat(3e6), small = 1`)
+  const snapshot = await kernel.snapshot({ maxBytes: 1e6 })
+  expect(reasons(snapshot)).toEqual({ big: 'does not fit in the snapshot limit' })
+  expect((await start().kernel.restore(snapshot.bytes)).names).toEqual(['small'])
+})
+
+test('a snapshot gives way to a cell unless it is firm', async () => {
+  const { run, kernel } = start()
+  await run('const rows = Array.from({ length: 400000 }, (_, id) => ({ id }))')
+  const yielding = kernel.snapshot(SAVING)
+  await new Promise((resolve) => setImmediate(resolve))
+  expect((await run('rows.length')).value).toBe('400000')
+  expect(await yielding).toBeUndefined()
+  const firm = kernel.snapshot({ ...SAVING, firm: true })
+  await run('rows.length = 0')
+  const next = start()
+  await next.kernel.restore((await firm).bytes)
+  expect(await next.text('rows.length')).toBe('400000')
+})
+
+test('a damaged snapshot is refused, and the kernel goes on', async () => {
+  const { run, kernel } = start()
+  await run('const n = 12345')
+  const { bytes } = await kernel.snapshot(SAVING)
+  const next = start()
+  await expect(next.kernel.restore(bytes.with(-1, 1))).rejects.toThrow('damaged')
+  await expect(next.kernel.restore(new Uint8Array())).rejects.toThrow('damaged')
+  expect(await next.text('typeof n')).toBe('undefined')
+})
+
+test('variables are listed with previews, without running getters, while a cell waits', async () => {
+  const { run, kernel, text } = start()
+  await run(`import { join } from 'path'; let touched = 0
+    class Point { x = 1; static get name() { return ++touched } }
+    const point = new Point(), lazy = { get value() { return ++touched } }, map = new Map([['a', [1, 2]]]), long = 'x'.repeat(1e6), f = async (a) => await a`)
+  const waiting = run('await tools.wait()', {
+    tools: [{ name: 'wait' }],
+    callTool: async () => void (variables = await kernel.variables(SAVING)),
+  })
+  let variables
+  await waiting
+  expect(Object.fromEntries(variables.map(({ name, type, preview }) => [name, `${type} ${preview}`]))).toMatchObject({
+    join: "import from 'path'",
+    touched: 'number 0',
+    point: 'Object {x: 1}',
+    lazy: 'Object {value: (getter)}',
+    map: 'Map Map(1) {"a" => [1, 2]}',
+    long: expect.stringMatching(/^string "x{159}…$/),
+    f: 'function async (a) => await a',
+  })
+  expect(await text('touched')).toBe('0')
+})
