@@ -171,7 +171,7 @@ test('it works beside a blank chat, in Chinese, and is still there after a resta
   await screenshot(page, 'side-chat-zh')
 
   await main.turn('你好。')
-  await desk.restart()
+  await desk.restart('SIGKILL')
   await page.reload()
   await sidePanel(page).getByText('它还是空的。').waitFor()
   await ask(page, '现在呢？', ['还在。'])

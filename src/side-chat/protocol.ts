@@ -1,5 +1,5 @@
 /** What crosses the wire for side chats. */
-import { z } from 'zod'
+import * as z from 'zod'
 import { call, feed } from '../platform/api.ts'
 
 export const MAX_TEXT_CHARS = 200_000

@@ -1,5 +1,5 @@
 /** Every side chat's record, in memory for the hooks that run on each step, and written through to the store. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Format, Store } from '../../platform/host/store.ts'
 
 const schema = z.object({

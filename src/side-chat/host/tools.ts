@@ -1,5 +1,5 @@
 /** The agents' tools. Every chat has all three, so each checks who is calling. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatLogPort } from '../../dsh/ports/host/chat-log.ts'
 import type { ChatsPort } from '../../dsh/ports/host/chats.ts'
 import type { Prompt } from '../../platform/host/prompt.ts'
