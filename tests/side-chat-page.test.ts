@@ -58,6 +58,9 @@ test('/btw opens a side chat that answers, hands its answer over, and comes back
   const side = await latestSide(main)
   expect([sent(side, 'why?'), sent(side, 'And the fix?')]).toEqual([1, 1])
   await screenshot(page, 'side-chat')
+  await panel.getByText('Run a command').click()
+  await button(panel, 'Inspect').click()
+  await panel.getByRole('tab', { name: 'Chat', exact: true }).click()
 
   await button(panel, 'Send to main chat').last().click()
   const editor = page.getByRole('dialog').getByRole('textbox')
@@ -77,9 +80,11 @@ test('/btw opens a side chat that answers, hands its answer over, and comes back
   await page.getByRole('menuitem', { name: 'why?' }).click()
   await panel.getByText('Multiply by 1000.').waitFor()
 
+  await sideComposer(page).fill('Not sent yet')
   await button(panel, 'Promote').click()
   await root(page).getByText('And the fix?').waitFor()
   await root(page).getByRole('treeitem', { name: 'why?' }).waitFor()
+  expect(await composer(page).inputValue()).toBe('Not sent yet')
 })
 
 test('a selection, a drop and a paste each reach the chat that they were aimed at', async () => {
@@ -145,10 +150,10 @@ test('it opens beside a question or an approval and disturbs neither; hidden tab
     call('send_to_main', { text: 'Allowed words.' }),
   ])
   await tabs(page).filter({ hasText: 'Waiting for you' }).click()
-  await panel.getByText('main chat (workspace-write): Refused words.').waitFor()
+  await panel.getByText('wider permission (workspace-write): Refused words.').waitFor()
   await screenshot(page, 'side-chat-approval')
   await button(panel, 'Reject').click()
-  await panel.getByText('main chat (workspace-write): Allowed words.').waitFor()
+  await panel.getByText('wider permission (workspace-write): Allowed words.').waitFor()
   await button(panel, 'Allow once').click()
   await first.idle()
 

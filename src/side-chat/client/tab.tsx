@@ -1,6 +1,6 @@
 /** A side chat's panel: the main chat's status, the flows' bars, and DSH's own conversation. */
 import { useCallback, useEffect, useMemo, useState, type ComponentType, type ReactNode } from 'react'
-import type { EmbeddedChatProps } from '../../dsh/ports/client/chat-view.ts'
+import type { Composer, EmbeddedChatProps } from '../../dsh/ports/client/chat-view.ts'
 import { Button, Tooltip } from '../../platform/client/kit/controls.tsx'
 import { Guarded } from '../../platform/client/kit/guarded.tsx'
 import { showError } from '../../platform/client/kit/layers.ts'
@@ -33,7 +33,7 @@ const text = defineText({
   },
 })
 
-function StatusBar({ side }: { side: SideChat }): ReactNode {
+function StatusBar({ side, composer }: { side: SideChat; composer?: Composer }): ReactNode {
   const t = useText(text)
   const main = useChat(side.parent)
   const running = useChat(side.id)?.running
@@ -41,10 +41,12 @@ function StatusBar({ side }: { side: SideChat }): ReactNode {
   const state = main?.waiting ? 'waiting' : main?.running ? 'running' : 'idle'
 
   async function promote(): Promise<void> {
+    const draft = composer?.draft()
     setPromoting(true)
     const listed = await host.call('promote', { id: side.id }).finally(() => setPromoting(false))
     await when(page.chats.summaries, (all) => all.has(listed))
     page.chats.open(listed)
+    if (draft && listed !== side.id) page.chats.addToDraft(listed, draft)
   }
 
   return (
@@ -76,7 +78,7 @@ interface PanelProps {
 function Panel({ side, visible, Embedded }: PanelProps): ReactNode {
   const t = useText(text)
   const { id, start, unread } = side
-  const [composer, setComposer] = useState<{ focus(): void }>()
+  const [composer, setComposer] = useState<Composer>()
   const summoned = useObservable(summons, (all) => all.find((summon) => summon.id === id))
 
   useEffect(() => {
@@ -96,7 +98,7 @@ function Panel({ side, visible, Embedded }: PanelProps): ReactNode {
   const answerAction = useCallback((answer: string) => <HandOver id={id} answer={answer} />, [id])
   return (
     <>
-      <StatusBar side={side} />
+      <StatusBar side={side} composer={composer} />
       {useObservable(bars).map((Bar, index) => (
         <Guarded key={index}>
           <Bar side={side} />

@@ -75,8 +75,11 @@ export function createExchange({ sides, chats, chatLog, delivery, approval }: Ex
     // Counted before any wait, so that calls made side by side cannot pass the limit together.
     exchange.sent += 1
     if (isWider(target, sender)) {
-      const where = target.folder === sender.folder ? '' : ` in ${target.folder}`
-      const reason = `→ ${toMain ? 'main chat' : sideId} (${target.permission}${where}): ${words}`
+      const rights = target.folder === sender.folder ? target.permission : `${target.permission}, ${target.folder}`
+      const reason = {
+        en: `Send to ${name}, which has wider permission (${rights}): ${words}`,
+        zh: `发送到权限更宽的${toMain ? '主对话' : `侧边对话 ${sideId}`}（${rights}）：${words}`,
+      }
       if (!(await approval.ask(call, { tool, reason })))
         throw new Error(`Not sent: ${name} has wider permission, and the user did not approve. Do not retry.`)
       sides.getOpen(sideId)

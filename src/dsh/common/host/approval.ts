@@ -1,6 +1,6 @@
 import type { ApprovalPort } from '../../ports/host/approval.ts'
 import type { Adapter } from '../adapter.ts'
-import { service } from '../cordis.ts'
+import { service, type Cordis } from '../cordis.ts'
 import type { Agent } from './agent.ts'
 import type { ToolExecution } from './prompt.ts'
 
@@ -14,12 +14,18 @@ interface Approvals {
   }): Promise<string>
 }
 
+/** A language that the browser chose, and the user never set, is unknown to the host. */
+function languageOf(ctx: Cordis): 'en' | 'zh' {
+  const settings = ctx.get('settings') as { get?(name: string): { preference?: string } | undefined } | undefined
+  return settings?.get?.('locale')?.preference?.startsWith('zh') ? 'zh' : 'en'
+}
+
 export const approval: Adapter<ApprovalPort> = {
   needs: ['approval.request'],
   open: (ctx) => ({
     async ask(call, { tool, reason }) {
       const { agent, callId, signal } = call.handle as ToolExecution
-      const request = { agent, toolName: tool, callId, reason, signal }
+      const request = { agent, toolName: tool, callId, reason: reason[languageOf(ctx)], signal }
       return (await service<Approvals>(ctx, 'approval').request(request)) === 'allowed-once'
     },
   }),

@@ -1,6 +1,11 @@
 /** DSH's own conversation view and composer, for a chat other than the current one. */
 import type { ComponentType, ReactNode } from 'react'
 
+export interface Composer {
+  focus(): void
+  draft(): string
+}
+
 export interface EmbeddedChatProps {
   chat: string
   /** Where the chat's own log starts. What it inherited is hidden, and so are our notes to its model. */
@@ -10,8 +15,8 @@ export interface EmbeddedChatProps {
   empty: ReactNode
   /** Joins the buttons under each answer. */
   answerAction: (text: string) => ReactNode
-  /** Gets a way to focus the composer once it is ready, and undefined when it goes. Keep its identity. */
-  onReady: (composer: { focus(): void } | undefined) => void
+  /** Gets the composer once it is ready, and undefined when it goes. Keep its identity. */
+  onReady: (composer: Composer | undefined) => void
 }
 
 export interface TranscriptSelection {

@@ -6,5 +6,5 @@ export interface ApprovalPort {
    * Shows `reason` in the calling chat. True only if the user allows it: stopping the turn gives false, and so does
    * a chat whose policy is never to ask.
    */
-  ask(call: ToolCall, question: { tool: string; reason: string }): Promise<boolean>
+  ask(call: ToolCall, question: { tool: string; reason: { en: string; zh: string } }): Promise<boolean>
 }

@@ -6,7 +6,7 @@ import type { Child, ChildChatsPort, ChildSpec } from '../../ports/host/child-ch
 import { callSessions } from './api-proxy.ts'
 import { loadAgent } from './chats.ts'
 import { localModels, MODEL_NEEDS } from './child-model.ts'
-import { flush } from './delivery.ts'
+import { flush, inboxOf } from './delivery.ts'
 import { eventsOf } from './log-events.ts'
 import { settingsSeed, wholeSeed, withoutTodos } from './seed.ts'
 
@@ -103,7 +103,10 @@ export const childChats: Adapter<ChildChatsPort> = {
       async promote(chat, title) {
         const id = `session-${randomUUID()}`
         const spec = { id, parent: chat, history: 'whole', unfinished: 'Stopped.' } as const
-        const { agent } = await spawn(await loadAgent(ctx, chat), spec)
+        const original = await loadAgent(ctx, chat)
+        const { agent } = await spawn(original, spec)
+        // Stopping a turn leaves its queue, which is not part of a seed.
+        for (const message of inboxOf(original).nextTurn) inboxOf(agent).append('next-turn', message)
         await callSessions(ctx, 'rename', { sessionId: id, title })
         await flush(ctx, agent)
         return id

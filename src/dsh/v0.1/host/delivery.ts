@@ -11,6 +11,13 @@ interface Logged {
   append(type: 'user/message', message: UserMessage, placing: { surfaceOp: 'append' }): void
 }
 
+interface Inbox {
+  nextTurn: readonly UserMessage[]
+  append(target: 'next-turn', message: UserMessage): void
+}
+
+export const inboxOf = (agent: Agent): Inbox => (agent as Agent & { inbox: Inbox }).inbox
+
 /** Resolves when a chat's log is on disk. Needs `sessions.flush`. */
 export async function flush(ctx: Cordis, agent: Agent): Promise<void> {
   await service<{ flush(session: Session): Promise<unknown> }>(ctx, 'sessions').flush(agent.session)
@@ -29,7 +36,7 @@ function noteOf({ text, ...note }: StepNote): UserMessage {
 }
 
 function isRepeat(agent: Agent, { id }: UserMessage, { text, from }: Letter): boolean {
-  const { nextTurn } = (agent as Agent & { inbox: { nextTurn: UserMessage[] } }).inbox
+  const { nextTurn } = inboxOf(agent)
   const queued = (other: UserMessage): boolean =>
     other.source.senderSessionId === from && textOf(other.content) === text
   if (from !== undefined && nextTurn.some(queued)) return true

@@ -28,7 +28,7 @@ export interface Conversation {
 
 /** What DSH hands to every component of one chat. */
 export interface SessionInfo {
-  hooks: { session: Source<Conversation> }
+  hooks: { session: Source<Conversation>; input: Source<{ draft: string }> }
 }
 
 export interface Entry {

@@ -28,6 +28,7 @@ function Mounted(props: EmbeddedChatProps & { ctx: Cordis; info: SessionInfo }):
     routeDrops(element, () => drop.current, mounted.signal)
     void service<Sessions>(ctx, 'sessions').binding(chat)?.session.open()
     onReady({
+      draft: () => info.hooks.input.getSnapshot().draft,
       focus() {
         const controls = element.querySelectorAll<HTMLElement>(
           '[data-composer-seat] :is(textarea, [tabindex="0"], button)',
