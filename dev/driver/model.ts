@@ -28,7 +28,7 @@ export interface ModelRequest {
   repliedAt?: number
 }
 
-/** Text ends the turn; tool calls lead to another request. An array is one reply with several parts. */
+/** Text ends the turn; tool calls lead to another request. An array is one reply with several parts, streamed in turn. */
 export type Reply = string | ToolCall | (string | ToolCall)[]
 export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>)
 
@@ -59,7 +59,7 @@ export function textOf({ content }: Message): string {
 function stream(response: ServerResponse, reply: Reply, promptTokens: number): void {
   const parts = [reply].flat()
   const calls = parts.filter((part) => typeof part !== 'string')
-  const content = parts.filter((part) => typeof part === 'string').join('')
+  const texts = parts.filter((part) => typeof part === 'string')
   const tool_calls = calls.map(({ tool, args }, index) => ({
     index,
     id: `call_${crypto.randomUUID().slice(0, 18)}`,
@@ -68,7 +68,8 @@ function stream(response: ServerResponse, reply: Reply, promptTokens: number): v
   }))
   const usage = { prompt_tokens: promptTokens, completion_tokens: 1, total_tokens: promptTokens + 1 }
   const chunks = [
-    { choices: [{ index: 0, delta: { role: 'assistant', content, tool_calls } }] },
+    ...texts.map((content) => ({ choices: [{ index: 0, delta: { content } }] })),
+    { choices: [{ index: 0, delta: { role: 'assistant', content: '', tool_calls } }] },
     { choices: [{ index: 0, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }], usage },
   ]
   response.writeHead(200, { 'content-type': 'text/event-stream' })
