@@ -5,8 +5,9 @@ import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
 import { sideChat } from './side-chat/client/index.tsx'
 import { terminal } from './terminal/client/index.tsx'
+import { worktree } from './worktree/client/index.tsx'
 
 /** A flow comes after the features that it uses. */
-const features: ClientFeature[] = [terminal, sideChat]
+const features: ClientFeature[] = [worktree, terminal, sideChat]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))

@@ -10,6 +10,7 @@ import { toolRows } from './common/client/tool-rows.ts'
 import type { ClientPorts } from './ports/client/index.ts'
 import { chatView } from './v0.1/client/chat-view.ts'
 import { chats } from './v0.1/client/chats.ts'
+import { blankChats } from './v0.1/client/blank-chats.ts'
 
 export const clientAdapters: Adapters<ClientPorts> = {
   address: [address],
@@ -21,4 +22,5 @@ export const clientAdapters: Adapters<ClientPorts> = {
   chatView: [chatView],
   shortcuts: [shortcuts],
   commands: [commands],
+  blankChats: [blankChats],
 }

@@ -15,6 +15,10 @@ import { cordisTools } from './v0.1/host/cordis-tools.ts'
 import { delivery } from './v0.1/host/delivery.ts'
 import { toolActivity } from './v0.1/host/tool-activity.ts'
 import { pty } from './v0.1/host/pty.ts'
+import { grants } from './v0.1/host/grants.ts'
+import { placement } from './v0.1/host/placement.ts'
+import { turnGate } from './v0.1/host/turn-gate.ts'
+import { writeGuard } from './v0.1/host/write-guard.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
@@ -31,4 +35,8 @@ export const hostAdapters: Adapters<HostPorts> = {
   cordisTools: [cordisTools],
   commands: [commands],
   toolActivity: [toolActivity],
+  grants: [grants],
+  placement: [placement],
+  turnGate: [turnGate],
+  writeGuard: [writeGuard],
 }

@@ -7,6 +7,7 @@ import type { LookPort } from './look.ts'
 import type { ShortcutsPort } from './shortcuts.ts'
 import type { SlotsPort } from './slots.ts'
 import type { ToolRowsPort } from './tool-rows.ts'
+import type { BlankChatsPort } from './blank-chats.ts'
 
 /** Everything that browser code may ask of DSH. */
 export interface ClientPorts {
@@ -19,4 +20,5 @@ export interface ClientPorts {
   chatView: ChatViewPort
   shortcuts: ShortcutsPort
   commands: CommandsPort
+  blankChats: BlankChatsPort
 }

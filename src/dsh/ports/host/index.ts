@@ -12,6 +12,10 @@ import type { SandboxPort } from './sandbox.ts'
 import type { ToolActivityPort } from './tool-activity.ts'
 import type { PtyPort } from './pty.ts'
 import type { WebPort } from './web.ts'
+import type { GrantsPort } from './grants.ts'
+import type { PlacementPort } from './placement.ts'
+import type { TurnGatePort } from './turn-gate.ts'
+import type { WriteGuardPort } from './write-guard.ts'
 
 /** Everything that host code may ask of DSH. */
 export interface HostPorts {
@@ -29,4 +33,8 @@ export interface HostPorts {
   cordisTools: CordisToolsPort
   commands: CommandsPort
   toolActivity: ToolActivityPort
+  grants: GrantsPort
+  placement: PlacementPort
+  turnGate: TurnGatePort
+  writeGuard: WriteGuardPort
 }

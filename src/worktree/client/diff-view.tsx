@@ -1,0 +1,89 @@
+/** Changed files, each of which loads its hunks when it is opened. */
+import { useState, type ReactNode } from 'react'
+import { Button } from '../../platform/client/kit/controls.tsx'
+import { defineText, useText } from '../../platform/client/text.ts'
+import type { Diff, FileChange, Patch } from '../protocol.ts'
+import { Pending, useLoad } from './parts.tsx'
+
+const text = defineText({
+  en: {
+    none: 'No changes.',
+    binary: 'binary',
+    added: 'new',
+    deleted: 'deleted',
+    cut: 'The rest of this diff is too long to show.',
+    more: 'Show more ({n} left)',
+  },
+  zh: {
+    none: '没有更改。',
+    binary: '二进制',
+    added: '新增',
+    deleted: '已删除',
+    cut: '其余差异过长，未显示。',
+    more: '显示更多（还有 {n} 个）',
+  },
+})
+
+const FILES_A_PAGE = 300
+const OPEN_AT_FIRST = { files: 8, lines: 400 }
+
+type Load = (path: string, signal: AbortSignal) => Promise<Patch>
+
+function Hunks({ path, patch }: { path: string; patch: Load }): ReactNode {
+  const t = useText(text)
+  const loaded = useLoad((signal) => patch(path, signal))
+  if (!loaded.value) return <Pending {...loaded} />
+  // One element for each run of lines of a kind keeps a long diff light.
+  const runs = loaded.value.text.match(/([^\n])[^\n]*(\n\1[^\n]*)*/g) ?? []
+  return (
+    <pre>
+      {runs.map((run, at) => (
+        <div key={at} data-mark={run[0]}>
+          {run}
+        </div>
+      ))}
+      {loaded.value.truncated && <div data-mark="@">{t('cut')}</div>}
+    </pre>
+  )
+}
+
+function File({ file, patch, early }: { file: FileChange; patch: Load; early: boolean }): ReactNode {
+  const t = useText(text)
+  const { path, lines, status } = file
+  const [open, setOpen] = useState(early && lines !== undefined && lines.added + lines.deleted <= OPEN_AT_FIRST.lines)
+  return (
+    <details className="dd-wt-file dd-mono" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        {path}
+        {lines ? (
+          <span>
+            <span className="dd-wt-added">+{lines.added}</span> <span className="dd-error">−{lines.deleted}</span>
+          </span>
+        ) : (
+          <span className="dd-muted">{t('binary')}</span>
+        )}
+        {status !== 'modified' && <span className="dd-muted">{t(status)}</span>}
+      </summary>
+      {open && lines && <Hunks path={path} patch={patch} />}
+    </details>
+  )
+}
+
+export function DiffView({ diff, patch }: { diff: Diff; patch: Load }): ReactNode {
+  const t = useText(text)
+  const [shown, setShown] = useState(FILES_A_PAGE)
+  const { files } = diff
+  if (files.length === 0) return <div className="dd-empty">{t('none')}</div>
+  return (
+    <div key={diff.from + diff.to}>
+      {files.slice(0, shown).map((file, at) => (
+        <File key={file.path} file={file} patch={patch} early={at < OPEN_AT_FIRST.files} />
+      ))}
+      {files.length > shown && (
+        <Button variant="ghost" size="sm" onClick={() => setShown(shown + FILES_A_PAGE)}>
+          {t('more', { n: files.length - shown })}
+        </Button>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,119 @@
+/** File operations on a checkout. None of them follows a link. */
+import { constants, type Stats } from 'node:fs'
+import { cp, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { codeOf } from '../../platform/failure.ts'
+import { pathInside } from '../../platform/host/safe-write.ts'
+
+const SCRATCH = /^\.scratch-(\d+)-/
+
+function orAbsent<T>(fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return fallback
+    throw error
+  }
+}
+
+export const statOf = (path: string): Promise<Stats | undefined> => lstat(path).catch(orAbsent(undefined))
+export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(orAbsent([]))
+export const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 })
+
+/** `path` and everything below it. */
+export async function* walk(path: string, known?: Stats): AsyncGenerator<[path: string, stats: Stats]> {
+  const stats = known ?? (await statOf(path))
+  if (!stats) return
+  yield [path, stats]
+  if (!stats.isDirectory()) return
+  const children = (await namesIn(path)).map((name) => join(path, name))
+  const found = await Promise.all(children.map(statOf))
+  for (const [at, child] of children.entries()) if (found[at]) yield* walk(child, found[at])
+}
+
+export async function diskUse(folder: string, signal: AbortSignal): Promise<number> {
+  let bytes = 0
+  for await (const [, stats] of walk(folder)) {
+    signal.throwIfAborted()
+    bytes += stats.blocks * 512
+  }
+  return bytes
+}
+
+/** Whether anything at or below `path` changed after `time`. A nested `git status` does not count. */
+export async function touchedSince(path: string, time: number): Promise<boolean> {
+  for await (const [entry, stats] of walk(path))
+    if (Math.floor(stats.ctimeMs) > time && !/[\\/]\.git([\\/]index)?$/.test(entry)) return true
+  return false
+}
+
+/** Makes each of `paths` in `to` what it is in `from`, byte for byte, with its mode. One that `from` lacks is deleted. */
+export async function mirror(from: string, to: string, paths: Iterable<string>): Promise<void> {
+  const present: string[] = []
+  // Deletions come first, since a file may have given way to a folder of the same name.
+  for (const path of paths) {
+    if (!(await blockingParent(to, path))) await erase(await pathInside(to, path))
+    if (!(await blockingParent(from, path)) && (await statOf(join(from, path)))) present.push(path)
+  }
+  for (const path of present) {
+    const target = await pathInside(to, path)
+    await mkdir(dirname(target), { recursive: true })
+    await cp(join(from, path), target, {
+      recursive: true,
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+      mode: constants.COPYFILE_FICLONE,
+      filter: async (source) => {
+        const stats = await lstat(source)
+        return !stats.isSocket() && !stats.isFIFO()
+      },
+    })
+  }
+}
+
+/** The parent of the git path `path` that is a file or a link in `folder`, if there is one. */
+export async function blockingParent(folder: string, path: string): Promise<string | undefined> {
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+    const stats = await statOf(join(folder, path.slice(0, end)))
+    if (!stats) return undefined
+    if (!stats.isDirectory()) return path.slice(0, end)
+  }
+  return undefined
+}
+
+/** Moves the entries of `from` into `to`, where whatever exists already wins. Both folders keep their identity. */
+export async function moveInto(from: string, to: string): Promise<void> {
+  await Promise.all(
+    (await readdir(from, { withFileTypes: true })).map(async (entry) => {
+      const [source, target] = [join(from, entry.name), join(to, entry.name)]
+      const there = await statOf(target)
+      if (!there) await rename(source, target)
+      else if (there.isDirectory() && entry.isDirectory()) await moveInto(source, target)
+    }),
+  )
+}
+
+/** Runs `job` with a temporary folder in `parent`, so that what it builds there can be renamed into place. */
+export async function withScratch<T>(parent: string, job: (scratch: string) => Promise<T>): Promise<T> {
+  await mkdir(parent, { recursive: true })
+  const scratch = await mkdtemp(join(parent, `.scratch-${process.pid}-`))
+  try {
+    return await job(scratch)
+  } finally {
+    await erase(scratch)
+  }
+}
+
+/** Deletes the temporary folders that a process which has since died left in `parent`. */
+export async function sweepScratch(parent: string): Promise<void> {
+  for (const name of await namesIn(parent)) {
+    const owner = SCRATCH.exec(name)?.[1]
+    if (owner && !isAlive(Number(owner))) await erase(join(parent, name))
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}

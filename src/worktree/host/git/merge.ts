@@ -1,0 +1,119 @@
+/** Comparing and combining working states, which are git trees here, and writing the result to a folder. */
+import { join } from 'node:path'
+import { Failure, messageOf } from '../../../platform/failure.ts'
+import { git, gitRecords, runGit } from '../../../platform/host/git.ts'
+import type { Diff, Outcome, Patch } from '../../protocol.ts'
+import { blockingParent, mirror, statOf, walk, withScratch } from '../disk.ts'
+import { scratchParent, stageAll, withIndex, type Folder } from './folder.ts'
+import { changedPaths, inRepo, privateCommit, type Repo } from './repo.ts'
+
+const MAX_PATCH_CHARS = 512 * 1024
+const MAX_PATCH_BYTES = 64 * 1024 * 1024
+
+export interface Merged {
+  tree: string
+  conflicts: string[]
+}
+
+export async function diff(repo: Repo, from: string, to: string): Promise<Diff> {
+  const [letters, counts] = await Promise.all([
+    changedPaths(repo, from, to),
+    gitRecords(['diff-tree', '-r', '-z', '--numstat', from, to], inRepo(repo)),
+  ])
+  const files = counts.map((row): Diff['files'][number] => {
+    const [, added = '', deleted = '', path = ''] = /^(\S+)\t(\S+)\t(.*)$/s.exec(row) ?? []
+    const letter = letters.get(path)
+    const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified'
+    return { path, status, lines: added === '-' ? undefined : { added: Number(added), deleted: Number(deleted) } }
+  })
+  return { from, to, files }
+}
+
+/** One file's hunks, without git's header. */
+export async function patch(repo: Repo, from: string, to: string, path: string): Promise<Patch> {
+  const args = ['--literal-pathspecs', 'diff-tree', '-r', '-p', from, to, '--', path]
+  const whole = await git(args, inRepo(repo, { maxBytes: MAX_PATCH_BYTES }))
+  const text = whole.slice(whole.indexOf('\n@@') + 1)
+  return { text: text.slice(0, MAX_PATCH_CHARS), truncated: text.length > MAX_PATCH_CHARS }
+}
+
+/** Merges two commits without touching any file or ref. */
+export async function mergeCommits(repo: Repo, ours: string, theirs: string): Promise<Merged> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs]
+  const { code, stdout } = await runGit(args, inRepo(repo, { allow: [1, 129] }))
+  if (code === 129)
+    throw new Failure(424, 'git-too-old', { en: 'This needs git 2.38 or later.', zh: '需要 git 2.38 或更高版本。' })
+  const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean)
+  return { tree, conflicts: [...new Set(conflicts)] }
+}
+
+/** `ours` with the changes from `base` to `theirs`. All three are trees. */
+export async function mergeTrees(repo: Repo, base: string, ours: string, theirs: string): Promise<Merged> {
+  if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] }
+  if (base === theirs) return { tree: ours, conflicts: [] }
+  const parent = await privateCommit(repo, base, [])
+  const [left, right] = await Promise.all([privateCommit(repo, ours, [parent]), privateCommit(repo, theirs, [parent])])
+  return mergeCommits(repo, left, right)
+}
+
+/** Files that git does not track, ignored ones above all, which the added paths would replace. */
+export async function occupied(folder: string, changes: Map<string, string>): Promise<string[]> {
+  const found = new Set<string>()
+  const stays = (path: string): boolean => changes.get(path) !== 'D'
+  for (const [path, letter] of changes) {
+    if (letter !== 'A') continue
+    const parent = await blockingParent(folder, path)
+    if (parent && stays(parent)) found.add(parent)
+    if (parent) continue
+    for await (const [entry, stats] of walk(join(folder, path))) {
+      const inner = path + entry.slice(join(folder, path).length).replaceAll('\\', '/')
+      if (!stats.isDirectory() && stays(inner)) found.add(inner)
+    }
+  }
+  return [...found]
+}
+
+export interface Applying {
+  /** Gives the tree from which the changes count, knowing the folder's present one. */
+  base: (present: string) => Promise<string>
+  theirs: string
+  /** Paths that must not change unless they still are as in the base. */
+  guarded?: string[]
+  preview?: boolean
+}
+
+/** Writes changes to a folder as uncommitted edits: all of them, or none. Its index and `HEAD` stay as they are. */
+export function applyTo(folder: Folder, { base, theirs, guarded = [], preview }: Applying): Promise<Outcome> {
+  const { repo } = folder
+  return withIndex(folder, async (index) => {
+    const ours = await stageAll(folder, index)
+    const from = await base(ours)
+    const { tree, conflicts } = await mergeTrees(repo, from, ours, theirs)
+    const [changes, diverged] = await Promise.all([changedPaths(repo, ours, tree), changedPaths(repo, from, ours)])
+    const files = [...changes.keys()]
+    const edited = guarded.filter((path) => changes.has(path) && diverged.has(path) && !conflicts.includes(path))
+    const inTheWay = [...new Set([...edited, ...(await occupied(folder.path, changes))])].sort()
+    if (preview || conflicts.length + inTheWay.length > 0) return { done: false, files, conflicts, inTheWay }
+
+    await withScratch(scratchParent(repo), async (backup) => {
+      const options = index.options()
+      await git(['update-index', '-q', '--ignore-submodules', '--refresh'], options)
+      // Git checks every file before it writes one, so after a dry run only a failing disk can stop it half-way.
+      await git(['read-tree', '-n', '-m', '-u', '--no-recurse-submodules', ours, tree], options)
+      const kept: string[] = []
+      for (const path of files)
+        if (changes.get(path) === 'A' || !(await statOf(join(folder.path, path)))?.isDirectory()) kept.push(path)
+      await mirror(folder.path, backup, kept)
+      try {
+        const { stderr } = await runGit(['read-tree', '-m', '-u', '--no-recurse-submodules', ours, tree], options)
+        // Git only warns about a file that it cannot delete.
+        if (/unable to unlink/.test(stderr)) throw new Error(stderr.trim())
+      } catch (error) {
+        for (const path of kept.toReversed()) await mirror(backup, folder.path, [path]).catch(() => {})
+        const cause = messageOf(error)
+        throw new Failure(409, 'apply-failed', { en: `Nothing was applied: ${cause}`, zh: `未应用任何更改：${cause}` })
+      }
+    })
+    return { done: true, files, conflicts, inTheWay }
+  })
+}
