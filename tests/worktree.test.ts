@@ -55,7 +55,7 @@ test('a model that ignores its prompt still works and commits only in its worktr
   const [where, , byTool, byBash, committed, tampered, found, child] = results
   const branch = basename(folder)
   expect(branch).toMatch(/^dsh(-[a-z]+){3}$/)
-  expect(folder).toBe(join(desk.home, 'worktrees', basename(repo), branch))
+  expect(folder).toBe(join(desk.home, 'worktrees', "it's x 项目", branch))
   expect(where).toBe(`${folder}\nA=1\n`)
   expect(byTool).toContain(`Use ${join(folder, 'a.txt')} instead`)
   expect(byBash).toContain(`Use the same path under ${folder}`)

@@ -34,7 +34,8 @@ export async function projectAt({ trees }: Context, folder: string): Promise<Pro
 }
 
 async function parentInHome({ home, trees }: Context, repo: Repo): Promise<string> {
-  const parent = join(await realpath(home), 'worktrees', basename(repo.root))
+  // DSH takes `{{x}}` in a working folder's path for a prompt variable, and then fails every turn.
+  const parent = join(await realpath(home), 'worktrees', basename(repo.root).replace(/[{}]/g, ''))
   const taken = trees.all().some(({ record }) => dirname(record.path) === parent && record.repo.root !== repo.root)
   return taken ? `${parent}-${createHash('sha256').update(repo.root).digest('hex').slice(0, 6)}` : parent
 }
