@@ -162,6 +162,6 @@ test('the page says why there is no worktree, and offers the choice', async () =
   expect(await folderOf(page)).toBe(repo)
 
   const other = await desk.open({ chat: outside.id })
-  await expect.poll(() => toggle(other).getAttribute('aria-description')).toContain('is not in a git repository')
+  await expect.poll(() => toggle(other).textContent()).toContain('is not in a git repository')
   expect(await toggle(other).isDisabled()).toBe(true)
 })

@@ -38,8 +38,8 @@ export const worktree = defineFeature({
   ports: ['blankChats'],
   start({ inChat, ports: { blankChats } }): WorktreeUi {
     blankChats.choose((project, blanks) => remote.call('chooseBlank', { project, blanks }))
-    const entry = { id: 'worktree', order: 50 }
-    inChat('composer-tools', entry, ({ chat }) => <Toggle chat={chat} blanks={blankChats} />)
+    const entry = { id: 'worktree', order: -50 }
+    inChat('composer-tools', { ...entry, order: 50 }, ({ chat }) => <Toggle chat={chat} blanks={blankChats} />)
     inChat('above-composer', entry, ({ chat }) => <Around chat={chat} blanks={blankChats} above />)
     inChat('under-composer', entry, ({ chat }) => <Around chat={chat} blanks={blankChats} />)
     return {

@@ -1,6 +1,6 @@
 /** The switch in the composer's tool row. It also keeps a blank chat in line with it. */
 import { GitBranch } from 'lucide-react'
-import { useEffect, type ReactNode } from 'react'
+import { useEffect, useId, type ReactNode } from 'react'
 import type { BlankChatsPort } from '../../dsh/ports/client/blank-chats.ts'
 import { Tooltip } from '../../platform/client/kit/controls.tsx'
 import { showError, toast } from '../../platform/client/kit/layers.ts'
@@ -24,6 +24,7 @@ const text = defineText({
 export function Toggle({ chat, blanks }: { chat: string; blanks: BlankChatsPort }): ReactNode {
   const t = useText(text)
   const localize = useLocalize()
+  const helpId = useId()
   const view = remote.useFeed('chat', chat).value
   const blank = useChat(chat)?.blank
   const checked = view !== undefined && view.preferred && !view.unavailable
@@ -44,13 +45,16 @@ export function Toggle({ chat, blanks }: { chat: string; blanks: BlankChatsPort 
         role="switch"
         className="dd-wt-toggle"
         aria-label={t('name')}
-        aria-description={help}
+        aria-describedby={helpId}
         aria-checked={checked}
         aria-disabled={reason !== undefined}
         onClick={flip}
       >
         <GitBranch />
         {t('name')}
+        <span id={helpId} hidden>
+          {help}
+        </span>
       </button>
     </Tooltip>
   )
