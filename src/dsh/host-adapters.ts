@@ -7,18 +7,18 @@ import { prompt } from './common/host/prompt.ts'
 import { sandbox } from './common/host/sandbox.ts'
 import { web } from './common/host/web.ts'
 import type { HostPorts } from './ports/host/index.ts'
-import { chatLog } from './v0.1/host/chat-log.ts'
-import { chats } from './v0.1/host/chats.ts'
+import { chatLog } from './common/host/chat-log.ts'
+import { chats, resumer } from './v0.1/host/chats.ts'
 import { childChats } from './v0.1/host/child-chats.ts'
 import { codeRunner } from './v0.1/host/code-runner.ts'
 import { cordisTools } from './v0.1/host/cordis-tools.ts'
-import { delivery } from './v0.1/host/delivery.ts'
-import { toolActivity } from './v0.1/host/tool-activity.ts'
-import { pty } from './v0.1/host/pty.ts'
 import { grants } from './v0.1/host/grants.ts'
 import { placement } from './v0.1/host/placement.ts'
-import { turnGate } from './v0.1/host/turn-gate.ts'
-import { writeGuard } from './v0.1/host/write-guard.ts'
+import { turnGateOver } from './common/host/turn-gate.ts'
+import { writeGuard } from './common/host/write-guard.ts'
+import { deliveryOver } from './common/host/delivery.ts'
+import { toolActivity } from './common/host/tool-activity.ts'
+import { pty } from './common/host/pty.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
   home: [home],
@@ -26,7 +26,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   chats: [chats],
   childChats: [childChats],
   chatLog: [chatLog],
-  delivery: [delivery],
+  delivery: [deliveryOver(resumer)],
   approval: [approval],
   pty: [pty],
   prompt: [prompt],
@@ -37,6 +37,6 @@ export const hostAdapters: Adapters<HostPorts> = {
   toolActivity: [toolActivity],
   grants: [grants],
   placement: [placement],
-  turnGate: [turnGate],
+  turnGate: [turnGateOver(resumer)],
   writeGuard: [writeGuard],
 }

@@ -7,7 +7,9 @@ export interface SessionHeader {
   createdAt: number
   cwd?: string
   parentSession?: string
+  /** A fork has `seedLength` on 0.1, and `isSeeded` on 0.2. */
   seedLength?: number
+  isSeeded?: boolean
   origin?: 'subagent'
   agentPreset?: string
 }
@@ -66,4 +68,22 @@ export function liveAgent(ctx: Cordis, id: string): Agent | undefined {
 export function presetOf(ctx: Cordis, agent: Agent): string | undefined {
   const presets = ctx.get('agentPresets') as { composedPreset?(agentCtx: Cordis): string | undefined } | undefined
   return presets?.composedPreset?.(agent.ctx) ?? agent.session.header.agentPreset
+}
+
+/** How one generation brings a stored chat into memory, and what that takes. */
+export interface Resumer {
+  needs: readonly string[]
+  load(ctx: Cordis, id: string): Promise<Agent>
+}
+
+/** A loaded chat's whole log. Both generations give the same array until the next event. */
+export function logOf(agent: Agent | undefined): readonly SessionEvent[] {
+  const session = agent?.session as { events?: SessionEvent[]; snapshotEvents?(): SessionEvent[] } | undefined
+  return session?.snapshotEvents?.() ?? session?.events ?? []
+}
+
+/** Where a chat's tools work. On a DSH that can move a chat, the header only has the folder that it started in. */
+export function folderOf(ctx: Cordis, session: Session): string | undefined {
+  const directories = ctx.get('workingDirectory') as { get(session: Session): string } | undefined
+  return directories?.get(session) ?? session.header.cwd
 }

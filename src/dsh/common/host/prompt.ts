@@ -1,7 +1,7 @@
 import type { PromptPort } from '../../ports/host/prompt.ts'
 import type { Adapter } from '../adapter.ts'
 import { service } from '../cordis.ts'
-import { presetOf, type Agent } from './agent.ts'
+import { folderOf, presetOf, type Agent } from './agent.ts'
 
 interface SystemPrompt {
   section(section: { name: string; order: number; text: string }): () => void
@@ -33,7 +33,7 @@ export const prompt: Adapter<PromptPort> = {
     section(text) {
       const prompts = service<SystemPrompt>(ctx, 'systemPrompt')
       const provide = ({ agent }: { agent?: Agent }): string =>
-        agent ? text({ folder: agent.session.header.cwd, preset: presetOf(ctx, agent) }) : ''
+        agent ? text({ folder: folderOf(ctx, agent.session), preset: presetOf(ctx, agent) }) : ''
       // A section's text is a template, but a variable's value is not: `{{x}}` in a path stays text.
       scope.defer(prompts.variable('devdesk', provide))
       scope.defer(prompts.section({ name: 'devdesk', order: ORDER, text: '{{devdesk}}' }))

@@ -1,14 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Adapter } from '../../common/adapter.ts'
 import { listen, service, wrapMethod, type Cordis } from '../../common/cordis.ts'
-import { liveAgent, type Agent } from '../../common/host/agent.ts'
-import type { CellTool, CodeRunner, CodeRunnerPort } from '../../ports/host/code-runner.ts'
+import { liveAgent, logOf, type Agent } from '../../common/host/agent.ts'
+import type { CodeRunner, CodeRunnerPort } from '../../ports/host/code-runner.ts'
 import type { Scope } from '../../ports/scope.ts'
-import { callOf, cellsBackwards } from './cell-log.ts'
-import { logOf, offersCells, RUN_CODE, type Assembly, type Execution, type Tools } from './code-mode.ts'
-import { reword } from './code-prompt.ts'
+import { cellsBackwards } from '../../common/host/cell-log.ts'
+import { positionOfCall, redirectMiscalls, toolLister } from '../../common/host/cells.ts'
+import { offersCells, RUN_CODE, type Assembly, type Execution, type Tools } from '../../common/host/code-mode.ts'
+import { reword } from '../../common/host/code-prompt.ts'
 import { offerEditTool } from './edit-tool.ts'
-import { asCells, type StreamChunk } from './miscalls.ts'
 
 interface CodeRuntime {
   language: string
@@ -17,31 +17,6 @@ interface CodeRuntime {
     bindings: { global: string; functions: Record<string, (input: unknown) => Promise<unknown>> }[]
     signal?: AbortSignal
   }): Promise<{ logs: string[]; error?: { kind: string; message: string } }>
-}
-
-interface ModelRequest {
-  sessionId?: string
-  purpose?: string
-  tools?: { name: string }[]
-}
-
-/** Describes an agent's tools, with the same array for as long as it sees the same definitions. */
-function toolLister(ctx: Cordis, scope: Scope): (agent: Agent, names: string[]) => CellTool[] {
-  let known = new WeakMap<Agent, CellTool[]>()
-  listen(ctx, scope, 'tools/change', () => (known = new WeakMap()))
-  return (agent, names) => {
-    const last = known.get(agent)
-    if (last?.length === names.length && last.every((tool, at) => tool.name === names[at])) return last
-    const registry = service<Tools>(ctx, 'tools')
-    const tools = names.flatMap((name) => {
-      const tool = registry.get(name, agent)
-      return tool
-        ? { name, description: tool.description, parameters: tool.parameters, returns: tool.output.schema }
-        : []
-    })
-    known.set(agent, tools)
-    return tools
-  }
 }
 
 /** DSH's `run_code` stays, with its scheduling and logging of nested calls. Only the runtime behind it is ours. */
@@ -56,12 +31,11 @@ function runCells(ctx: Cordis, scope: Scope, runner: CodeRunner): void {
     const call = calls.getStore()
     const functions = request.bindings.find(({ global }) => global === 'tools')?.functions
     if (!call?.agent || !functions) return stock(request)
-    const log = logOf(call.agent)
     const edit = runner.editTool.name
     const { output, error } = await runner.run({
       chat: call.agent.id,
       code: request.program,
-      seq: log.findLast((event) => callOf(event)?.callId === call.rootCallId)?.seq ?? log.length,
+      seq: positionOfCall(call),
       tools: describe(
         call.agent,
         Object.keys(functions).filter((name) => name !== edit),
@@ -86,16 +60,10 @@ function takeOver(ctx: Cordis, scope: Scope, runner: CodeRunner): void {
       const assembly = await next()
       if (!agent || !offersCells(assembly.tools)) return assembly
       if (agent.status === 'running') runner.expect(agent.id)
-      return reword(assembly, runner)
+      return reword(assembly, runner, true)
     },
   )
-  listen(ctx, scope, 'llm/stream', (request: ModelRequest, next: () => AsyncIterable<StreamChunk>) => {
-    const { sessionId, purpose, tools = [] } = request
-    const agent = sessionId && !purpose && offersCells(tools) && liveAgent(ctx, sessionId)
-    if (!agent) return next()
-    const offered = new Set(tools.map(({ name }) => name))
-    return asCells(next(), (name) => !offered.has(name) && !!service<Tools>(ctx, 'tools').get(name, agent))
-  })
+  redirectMiscalls(ctx, scope)
 }
 
 export const codeRunner: Adapter<CodeRunnerPort> = {

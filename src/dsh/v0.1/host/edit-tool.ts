@@ -3,11 +3,11 @@
  * edit call the agent is switched to accept both kinds. No prompt is assembled meanwhile, so none ever shows that.
  */
 import { listen, service, type Cordis } from '../../common/cordis.ts'
-import { liveAgent, type Agent, type Session, type SessionEvent } from '../../common/host/agent.ts'
+import { liveAgent, logOf, type Agent, type Session, type SessionEvent } from '../../common/host/agent.ts'
 import type { EditTool } from '../../ports/host/code-runner.ts'
 import type { Scope } from '../../ports/scope.ts'
-import { callOf, cellsBackwards } from './cell-log.ts'
-import { logOf, RUN_CODE, type Execution, type ExecutionResult, type Tools } from './code-mode.ts'
+import { callOf, cellsBackwards } from '../../common/host/cell-log.ts'
+import { RUN_CODE, type Execution, type ExecutionResult, type Tools } from '../../common/host/code-mode.ts'
 
 type Outcome = Pick<ExecutionResult, 'content' | 'meta'>
 

@@ -1,15 +1,17 @@
 import { basename, resolve } from 'node:path'
 import type { Readable } from 'node:stream'
 import { finished } from 'node:stream/promises'
-import type { Adapter } from '../../common/adapter.ts'
-import { service } from '../../common/cordis.ts'
-import { keepLastOutput, nodePtyOf, type NodePty } from '../../common/host/node-pty.ts'
+import type { Adapter } from '../adapter.ts'
+import { service } from '../cordis.ts'
+import { keepLastOutput, nodePtyOf, type NodePty } from './node-pty.ts'
 import type { Pty, PtyExit, PtyPort, PtySignal, PtySpec } from '../../ports/host/pty.ts'
 
 interface Handle {
   pid: number
   output: Readable
   done: Promise<PtyExit>
+  /** Only on 0.2. */
+  resize?(cols: number, rows: number): Promise<void>
   inspectForeground(): Promise<{ processGroupId: number } | undefined>
   signalForeground(signal: PtySignal): Promise<number>
   terminate(): Promise<void>
@@ -57,7 +59,11 @@ async function spawn(subprocess: Subprocess, spec: PtySpec): Promise<Pty> {
     exited,
     foreground,
     write: (bytes) => open?.write(bytes),
-    resize: (columns, lines) => open?.resize(columns, lines),
+    resize(columns, lines) {
+      if (!open || !handle.resize) return open?.resize(columns, lines)
+      // It rejects if the program has just ended.
+      handle.resize(columns, lines).catch(() => {})
+    },
     pause: () => open?.pause(),
     resume: () => open?.resume(),
     async signal(signal) {

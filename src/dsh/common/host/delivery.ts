@@ -1,8 +1,7 @@
-import type { Adapter } from '../../common/adapter.ts'
-import { listen, service, type Cordis } from '../../common/cordis.ts'
-import { pluginMessage, type Agent, type Session, type UserMessage } from '../../common/host/agent.ts'
+import type { Adapter } from '../adapter.ts'
+import { listen, service, type Cordis } from '../cordis.ts'
+import { pluginMessage, type Agent, type Resumer, type Session, type UserMessage } from './agent.ts'
 import type { DeliveryPort, Letter, StepNote } from '../../ports/host/delivery.ts'
-import { loadAgent } from './chats.ts'
 import { eventsOf, textOf } from './log-events.ts'
 
 type Decision = { kind: 'reject' } | { kind: 'enter'; messages: UserMessage[] }
@@ -47,11 +46,11 @@ function isRepeat(agent: Agent, { id }: UserMessage, { text, from }: Letter): bo
 
 const isPrompt = ({ source }: UserMessage): boolean => source.kind === 'user' || source.senderSessionId !== undefined
 
-export const delivery: Adapter<DeliveryPort> = {
-  needs: ['agents.get', 'sessions.flush', 'apiProxy.sessions.models'],
+export const deliveryOver = (resumer: Resumer): Adapter<DeliveryPort> => ({
+  needs: ['sessions.flush', ...resumer.needs],
   open: (ctx, scope) => ({
     async send(chat, letter) {
-      const agent = await loadAgent(ctx, chat)
+      const agent = await resumer.load(ctx, chat)
       const message = messageOf(letter)
       const fresh = !isRepeat(agent, message, letter)
       if (fresh) agent.followup(message)
@@ -86,4 +85,4 @@ export const delivery: Adapter<DeliveryPort> = {
       listen(ctx, scope, 'agent/request-error', onRetry, { prepend: true })
     },
   }),
-}
+})

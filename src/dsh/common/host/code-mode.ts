@@ -1,5 +1,5 @@
-/** The shapes of DSH 0.1's tool registry and prompt assembly that `run_code` involves. */
-import type { Agent, SessionEvent, UserMessage } from '../../common/host/agent.ts'
+/** The shapes of DSH's tool registry and prompt assembly that `run_code` involves. */
+import type { Agent, UserMessage } from './agent.ts'
 
 export const RUN_CODE = 'run_code'
 
@@ -45,8 +45,4 @@ export interface Tools {
 
 export function offersCells(tools: readonly { name: string }[]): boolean {
   return tools.some(({ name }) => name === RUN_CODE)
-}
-
-export function logOf(agent: Agent | undefined): readonly SessionEvent[] {
-  return (agent?.session as { events: SessionEvent[] } | undefined)?.events ?? []
 }

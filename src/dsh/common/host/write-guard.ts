@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
-import type { Adapter } from '../../common/adapter.ts'
-import { listen, service } from '../../common/cordis.ts'
-import type { Agent } from '../../common/host/agent.ts'
+import type { Adapter } from '../adapter.ts'
+import { listen, service } from '../cordis.ts'
+import { folderOf, type Agent } from './agent.ts'
 import type { WriteGuardPort } from '../../ports/host/write-guard.ts'
 
 interface Call {
@@ -28,7 +28,7 @@ export const writeGuard: Adapter<WriteGuardPort> = {
     refuse(check) {
       const tools = service<{ guard(guard: (call: Call) => string | undefined): () => void }>(ctx, 'tools')
       const guard = (call: Call): string | undefined => {
-        const [folder, path] = [call.agent?.session.header.cwd, writtenPath(call)]
+        const [folder, path] = [call.agent && folderOf(ctx, call.agent.session), writtenPath(call)]
         return folder && typeof path === 'string' ? check({ folder, path: resolve(folder, path) }) : undefined
       }
       scope.defer(tools.guard(guard))
@@ -37,7 +37,7 @@ export const writeGuard: Adapter<WriteGuardPort> = {
       type Decision = Content & { kind: string; value?: unknown }
       listen(ctx, scope, 'tools/post-execute', async (call: Call, result: Content, next: () => Promise<Decision>) => {
         const decision = await next()
-        const folder = call.agent?.session.header.cwd
+        const folder = call.agent && folderOf(ctx, call.agent.session)
         if (!folder || !RUNNERS.has(call.name) || decision.kind !== 'accept' || 'value' in decision) return decision
         const content = decision.content ?? result.content ?? []
         const output = content.map((block) => block.text).join('\n')

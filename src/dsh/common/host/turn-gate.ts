@@ -2,11 +2,10 @@
  * A maintenance job holds a message where the user can see it, and before the prompt is assembled. A job that fails
  * still lets the turn begin, so the step is checked again, and its messages are put back if it is refused.
  */
-import type { Adapter } from '../../common/adapter.ts'
-import { listen } from '../../common/cordis.ts'
-import { liveAgent, type Agent, type SessionEvent, type UserMessage } from '../../common/host/agent.ts'
+import type { Adapter } from '../adapter.ts'
+import { listen, type Cordis } from '../cordis.ts'
+import { folderOf, liveAgent, logOf, type Agent, type Resumer, type UserMessage } from './agent.ts'
 import type { Passage, TurnGatePort } from '../../ports/host/turn-gate.ts'
-import { loadAgent } from './chats.ts'
 
 interface Inbox {
   nextTurn: readonly UserMessage[]
@@ -14,26 +13,29 @@ interface Inbox {
   remove(id: string): boolean
 }
 
-type Looping = Agent & { inbox: Inbox; session: { events: readonly SessionEvent[] } }
+type Looping = Agent & { inbox: Inbox }
 
-function passageOf({ id, session }: Looping, before: Passage['before']): Passage {
-  const { cwd, parentSession, seedLength } = session.header
-  const isOriginal = before === 'message' && parentSession === undefined && !seedLength
+export function passageOf(ctx: Cordis, agent: Agent, before: Passage['before']): Passage {
+  const { parentSession, seedLength, isSeeded } = agent.session.header
+  const isOriginal = before === 'message' && parentSession === undefined && !seedLength && !isSeeded
   return {
-    chat: id,
-    folder: cwd,
+    chat: agent.id,
+    folder: folderOf(ctx, agent.session),
     before,
-    fresh: isOriginal && !session.events.some(({ type }) => type === 'turn/start'),
+    fresh: isOriginal && !logOf(agent).some(({ type }) => type === 'turn/start'),
   }
 }
 
-export const turnGate: Adapter<TurnGatePort> = {
-  needs: ['agents.get', 'apiProxy.sessions.models'],
+export const turnGateOver = (resumer: Resumer): Adapter<TurnGatePort> => ({
+  needs: resumer.needs,
   open: (ctx, scope) => ({
     hasQueued: (chat) => ((liveAgent(ctx, chat) as Looping | undefined)?.inbox.nextTurn.length ?? 0) > 0,
 
     async resume(chat, other = chat) {
-      const [source, target] = (await Promise.all([loadAgent(ctx, chat), loadAgent(ctx, other)])) as [Looping, Looping]
+      const [source, target] = (await Promise.all([resumer.load(ctx, chat), resumer.load(ctx, other)])) as [
+        Looping,
+        Looping,
+      ]
       await source.whenIdle()
       const messages = [...source.inbox.nextTurn]
       for (const message of messages) source.inbox.remove(message.id)
@@ -45,7 +47,7 @@ export const turnGate: Adapter<TurnGatePort> = {
       listen(ctx, scope, 'agent/inbox/inserted', ({ agent, message }: { agent: Looping; message: UserMessage }) => {
         const startsTurn = message.source.kind === 'user' || agent.inbox.nextTurn.some(({ id }) => id === message.id)
         if (!startsTurn || agent.status !== 'idle' || held.has(agent)) return
-        const wait = check(passageOf(agent, 'message'))
+        const wait = check(passageOf(ctx, agent, 'message'))
         if (!wait) return
         try {
           const release = (): boolean => held.delete(agent)
@@ -58,7 +60,7 @@ export const turnGate: Adapter<TurnGatePort> = {
 
       type Step = { agent: Looping; messages: UserMessage[]; signal: AbortSignal }
       const beforeStep = async ({ agent, messages, signal }: Step, next: () => Promise<unknown>): Promise<unknown> => {
-        const wait = check(passageOf(agent, 'request'))
+        const wait = check(passageOf(ctx, agent, 'request'))
         try {
           if (wait) {
             await wait(signal)
@@ -76,7 +78,7 @@ export const turnGate: Adapter<TurnGatePort> = {
       type Call = { agent?: Looping; signal: AbortSignal }
       const beforeTool = async ({ agent, signal }: Call, next: () => Promise<unknown>): Promise<unknown> => {
         try {
-          if (agent) await check(passageOf(agent, 'tool'))?.(signal)
+          if (agent) await check(passageOf(ctx, agent, 'tool'))?.(signal)
         } catch (error) {
           return { kind: 'deny', reason: error instanceof Error ? error.message : String(error) }
         }
@@ -85,4 +87,4 @@ export const turnGate: Adapter<TurnGatePort> = {
       listen(ctx, scope, 'tools/pre-execute', beforeTool, { prepend: true })
     },
   }),
-}
+})

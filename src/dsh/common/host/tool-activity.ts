@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path'
-import type { Adapter } from '../../common/adapter.ts'
-import { listen } from '../../common/cordis.ts'
+import type { Adapter } from '../adapter.ts'
+import { listen } from '../cordis.ts'
 import type { ToolActivityPort, ToolCall } from '../../ports/host/tool-activity.ts'
 
 interface Execution {

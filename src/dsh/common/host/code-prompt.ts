@@ -5,14 +5,16 @@ import { RUN_CODE, type Assembly, type ToolSchema } from './code-mode.ts'
 /** The paragraph of the SDK section that describes the stock language. */
 const STOCK_LANGUAGE = /^`run_code` takes .*$/m
 
-export function reword(assembly: Assembly, { wording, editTool }: CodeRunner): Assembly {
+export function reword(assembly: Assembly, { wording, editTool }: CodeRunner, directEdit: boolean): Assembly {
   const rewordTool = (tool: ToolSchema): ToolSchema[] => {
     if (tool.name !== RUN_CODE) return [tool]
     const properties = tool.parameters.properties as Record<string, object>
     const code = { ...properties.code, description: wording.code }
     return [
       { ...tool, description: wording.tool, parameters: { ...tool.parameters, properties: { ...properties, code } } },
-      { name: editTool.name, description: editTool.description, parameters: editTool.parameters },
+      ...(directEdit
+        ? [{ name: editTool.name, description: editTool.description, parameters: editTool.parameters }]
+        : []),
     ]
   }
   const rewordSection = ({ name, text }: Assembly['sections'][number]): string => {

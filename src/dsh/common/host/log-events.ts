@@ -1,5 +1,5 @@
-/** The events of a 0.1 session log that we read, and their translation into our own words. */
-import type { Agent } from '../../common/host/agent.ts'
+/** The events of a session log that we read, and their translation into our own words. */
+import { logOf, type Agent } from './agent.ts'
 import type { Activity, LogEntry, NoteTag } from '../../ports/host/chat-log.ts'
 
 export interface Block {
@@ -15,6 +15,8 @@ export interface Message {
   id: string
   role: string
   content: Block[]
+  /** A failed tool's result is marked here on 0.2, and in its block on 0.1. */
+  isError?: boolean
   source: { kind: string; callId?: string; senderSessionId?: string; note?: NoteTag }
 }
 
@@ -48,7 +50,7 @@ export type LogEvent = {
 }[keyof EventData]
 
 export function eventsOf(agent: Agent): readonly LogEvent[] {
-  return (agent.session as unknown as { events: readonly LogEvent[] }).events
+  return logOf(agent) as readonly LogEvent[]
 }
 
 export function textOf(blocks: Block[]): string {
@@ -136,9 +138,16 @@ function entryOf(event: LogEvent, tools: Map<string | undefined, string>): LogEn
     case 'tool/call':
       return { at, time, kind: 'call', tool: event.data.name, text: event.data.arguments }
     case 'tool/result': {
-      const { source, content } = event.data.message
+      const { source, content, isError } = event.data.message
       const tool = tools.get(source.callId) ?? 'tool'
-      return { at, time, kind: 'result', tool, text: textOf(content), failed: content.some((block) => block.isError) }
+      return {
+        at,
+        time,
+        kind: 'result',
+        tool,
+        text: textOf(content),
+        failed: isError ?? content.some((block) => block.isError),
+      }
     }
     default:
       return undefined

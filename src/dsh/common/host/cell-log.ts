@@ -1,6 +1,6 @@
 /** Reads a chat's cells back from its log, which is what makes them survive a restart, a fork and compaction. */
 import { z } from 'zod'
-import type { SessionEvent } from '../../common/host/agent.ts'
+import type { SessionEvent } from './agent.ts'
 import type { PastCell } from '../../ports/host/code-runner.ts'
 import { RUN_CODE } from './code-mode.ts'
 
@@ -11,7 +11,8 @@ interface CallData {
 }
 
 interface ResultData {
-  message: { content: [{ toolCallId: string; isError?: boolean }] }
+  /** 0.1 marks a failure in the first block, and 0.2 in the message. */
+  message: { source: { callId: string }; isError?: boolean; content: { isError?: boolean }[] }
   error?: { code: string }
   meta?: unknown
 }
@@ -21,7 +22,7 @@ const STARTED = new Set(['CODE_RUN_FAILED', 'ABORTED', 'TOOL_OUTCOME_UNKNOWN'])
 
 const source = z.object({ code: z.string(), description: z.string().trim().min(1).catch('Run the edited cell') })
 /** An edit's arguments hold only the patch, so its result's `meta` carries the whole cell. */
-const editMeta = z.object({ revision: source })
+export const editMeta = z.object({ revision: source })
 
 export function parseArguments(text: string): unknown {
   try {
@@ -43,7 +44,7 @@ export function* cellsBackwards(events: readonly SessionEvent[], from = 0): Gene
     if (event.type === 'tool/result') {
       // Pruning appends a second result for a call. Going backwards, the first one written wins.
       const result = event.data as ResultData
-      results.set(result.message.content[0].toolCallId, result)
+      results.set(result.message.source.callId, result)
     }
     const call = callOf(event)
     const result = call && results.get(call.callId)
@@ -55,7 +56,8 @@ export function* cellsBackwards(events: readonly SessionEvent[], from = 0): Gene
         : result.meta === undefined
           ? undefined
           : editMeta.safeParse(result.meta).data?.revision
-    const ran = !result.message.content[0].isError || STARTED.has(result.error?.code ?? '')
+    const failed = result.message.isError ?? result.message.content[0]?.isError
+    const ran = !failed || STARTED.has(result.error?.code ?? '')
     if (cell) yield { ...cell, seq: event.seq, ran }
   }
 }

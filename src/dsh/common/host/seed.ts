@@ -1,4 +1,4 @@
-/** The log that a child chat starts with on DSH 0.1. */
+/** The log that a child chat starts with. */
 import { openTurn, unfinishedCalls, type LogEvent } from './log-events.ts'
 
 /** Events that hold a chat's settings rather than its conversation. Of each type, the last one counts. */

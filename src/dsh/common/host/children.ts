@@ -1,0 +1,78 @@
+/** What making, hiding and stopping a child chat takes on either generation. */
+import { service, type Cordis } from '../cordis.ts'
+import { presetOf, type Agent } from './agent.ts'
+import { inboxOf } from './delivery.ts'
+
+export interface Workspaces {
+  list(): { id: string; path: string; sessionIds: readonly string[]; attachSession(id: string): Promise<void> }[]
+  archiveSession(id: string): Promise<void>
+  /** Private. */
+  headers?: unknown
+}
+
+interface Goals {
+  get(agent: Agent): { id: string; revision: number } | undefined
+  clear(agent: Agent, goal: { id: string; revision: number }): unknown
+}
+
+interface Presets {
+  composeFrom(child: Cordis, parent: Cordis): unknown
+}
+
+export const CHILD_NEEDS = [
+  'agents.create',
+  'agentPresets.composeFrom',
+  'sessions.flush',
+  'workspaceRegistry.archiveSession',
+]
+
+/**
+ * Archives a chat that does not exist yet, so that it never flashes in the list and a crash cannot leave it there.
+ * DSH archives only the ids in its private index of headers; without that index this does nothing.
+ */
+export async function hideEarly(ctx: Cordis, id: string): Promise<void> {
+  const workspaces = service<Workspaces>(ctx, 'workspaceRegistry')
+  const { headers } = workspaces
+  if (!(headers instanceof Map)) return
+  headers.set(id, { id })
+  await workspaces.archiveSession(id).finally(() => headers.delete(id))
+}
+
+/** Creates an agent with the parent's preset, in the parent's workspace. `options` go to `agents.create`. */
+export async function createChild(
+  ctx: Cordis,
+  parent: Agent,
+  options: { meta: object; [option: string]: unknown },
+): Promise<Agent> {
+  // An agent ends with the context that created it, and a chat must outlive this plugin.
+  const { root } = ctx as Cordis & { root: Cordis }
+  const agentPreset = presetOf(ctx, parent)
+  const { agent } = await service<{ create(options: object): Promise<{ agent: Agent }> }>(root, 'agents').create({
+    ...options,
+    meta: { ...options.meta, ...(agentPreset === undefined ? {} : { agentPreset }) },
+    agentOptions: { ...(parent as Agent & { options: object }).options },
+    setup: (child: Cordis) => void service<Presets>(ctx, 'agentPresets').composeFrom(child, parent.ctx),
+  })
+  const workspace = service<Workspaces>(ctx, 'workspaceRegistry')
+    .list()
+    .find(({ sessionIds }) => sessionIds.includes(parent.id))
+  // DSH refuses a folder outside the workspace, which only leaves the child ungrouped.
+  await workspace?.attachSession(agent.id).catch(() => {})
+  return agent
+}
+
+export function clearGoal(ctx: Cordis, agent: Agent): void {
+  const goals = ctx.get('goals') as Goals | undefined
+  const goal = goals?.get(agent)
+  if (goal) goals?.clear(agent, { id: goal.id, revision: goal.revision })
+}
+
+/** Stopping a turn leaves its queue, which is not part of a seed. */
+export function copyQueue(from: Agent, to: Agent): void {
+  for (const message of inboxOf(from).nextTurn) inboxOf(to).append('next-turn', message)
+}
+
+export async function cancel(agent: Agent): Promise<void> {
+  ;(agent as Agent & { cancel(cause: { kind: 'user' }): void }).cancel({ kind: 'user' })
+  await agent.whenIdle()
+}
