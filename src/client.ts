@@ -1,6 +1,7 @@
 /** The browser's entry point. */
 import { clientAdapters } from './dsh/client-adapters.ts'
 import { plugin } from './dsh/common/plugin.ts'
+import { files } from './files/client/index.tsx'
 import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
 import { sideChat } from './side-chat/client/index.tsx'
@@ -8,6 +9,6 @@ import { terminal } from './terminal/client/index.tsx'
 import { worktree } from './worktree/client/index.tsx'
 
 /** A flow comes after the features that it uses. */
-const features: ClientFeature[] = [worktree, terminal, sideChat]
+const features: ClientFeature[] = [worktree, terminal, files, sideChat]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))

@@ -75,6 +75,16 @@ function Cell({ row, side, colours, both }: { row: Pair; side: 'old' | 'new'; co
   )
 }
 
+/** Switches every diff between unified and side by side. The view's own bar has one. */
+export function LayoutButton(): ReactNode {
+  const split = useObservable(sideBySide)
+  return (
+    <IconButton label={useText(text)('split')} aria-pressed={split} onClick={() => sideBySide.set(!split)}>
+      <Columns2 />
+    </IconButton>
+  )
+}
+
 export function DiffView({ maxHeight, bar, scroll, ...source }: DiffViewProps): ReactNode {
   const t = useText(text)
   const split = useObservable(sideBySide)
@@ -141,9 +151,7 @@ export function DiffView({ maxHeight, bar, scroll, ...source }: DiffViewProps): 
           <span className="dd-added">+{diff.counts[0]}</span>
           <span className="dd-removed">−{diff.counts[1]}</span>
           <span className="dd-grow dd-muted">{bar}</span>
-          <IconButton label={t('split')} aria-pressed={split} onClick={() => sideBySide.set(!split)}>
-            <Columns2 />
-          </IconButton>
+          <LayoutButton />
         </div>
       )}
       {rows.length === 0 && <div className="dd-empty">{t('same')}</div>}

@@ -1,0 +1,57 @@
+/** The Files tab: the list, and the open file under it. A hidden tab follows nothing. */
+import { useEffect, useRef, type ReactNode } from 'react'
+import '../../platform/client/kit/widgets.ts'
+import type { Tab } from '../../platform/client/panels/layout.ts'
+import { addStyles } from '../../platform/client/styles.ts'
+import { useLocalize } from '../../platform/client/text.ts'
+import css from './files.css'
+import { List } from './list.tsx'
+import { nameOf } from './paths.ts'
+import { remote, updateView, useView } from './state.ts'
+import { Loading } from './views/parts.tsx'
+import { Viewer } from './viewer.tsx'
+
+addStyles(css)
+
+function Content({ chat }: { chat: string }): ReactNode {
+  const localize = useLocalize()
+  const view = useView(chat)
+  const { path, turn } = view
+  const { value: list, error } = remote.useFeed('list', turn === undefined ? chat : `${chat}#${turn}`)
+  const root = useRef<HTMLDivElement>(null)
+  const loaded = list !== undefined
+  // Most files are code, so its view loads while the user reads the list.
+  useEffect(() => void (loaded && import('./views/code.tsx').catch(() => {})), [loaded])
+
+  if (!list)
+    return error ? (
+      <div className="dd-empty" role="alert">
+        {localize(error.text)}
+      </div>
+    ) : (
+      <Loading />
+    )
+  const name = path && nameOf(list.folder, path)
+  const close = (): void => {
+    root.current?.querySelector<HTMLElement>('[role="listbox"]')?.focus()
+    updateView(chat, { path: undefined })
+  }
+  return (
+    <div ref={root} className="dd-files">
+      <List chat={chat} list={list} turn={turn} selected={name} />
+      {path && (
+        <Viewer
+          chat={chat}
+          view={{ ...view, path }}
+          folder={list.folder}
+          row={list.rows.find((row) => row.name === name)}
+          onClose={close}
+        />
+      )}
+    </div>
+  )
+}
+
+export function Panel({ chat, visible }: { chat: string; tab: Tab; visible: boolean }): ReactNode {
+  return visible && <Content key={chat} chat={chat} />
+}

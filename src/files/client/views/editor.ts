@@ -1,0 +1,120 @@
+/** A read-only CodeMirror that follows one file. */
+import { standardKeymap } from '@codemirror/commands'
+import { forceParsing } from '@codemirror/language'
+import { gotoLine, search, searchKeymap } from '@codemirror/search'
+import { Compartment, EditorState, type Extension } from '@codemirror/state'
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from '@codemirror/view'
+import { loadLanguage } from '../../../platform/client/code/syntax.ts'
+import type { FileInfo } from '../../protocol.ts'
+import type { Scroll } from '../scroll.ts'
+import type { Place } from '../state.ts'
+import { colouring } from './colouring.ts'
+import type { Excerpt } from './quote.tsx'
+import { TextFeed, topLine, type FeedEvents } from './text-feed.ts'
+
+const FIRST_PARSE_MS = 80
+
+export class Editor {
+  readonly view: EditorView
+  readonly #feed: TextFeed
+  readonly #options = new Compartment()
+  readonly #colours = new Compartment()
+  #complete = false
+  #closed = false
+  /** What to do as soon as the text has this many lines. */
+  #pending: { line: number; go(from: number, to: number): void } | undefined
+
+  constructor(parent: HTMLElement, info: FileInfo, scroll: Scroll, events: FeedEvents) {
+    const extensions = [
+      EditorState.readOnly.of(true),
+      lineNumbers(),
+      drawSelection(),
+      highlightActiveLine(),
+      highlightSpecialChars(),
+      search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: 'center' }) }),
+      keymap.of([{ key: 'Ctrl-g', run: gotoLine }, ...searchKeymap, ...standardKeymap]),
+      EditorView.domEventObservers({
+        scroll: (_, view) => {
+          if (!this.#pending) scroll.set(topLine(view))
+        },
+      }),
+      this.#options.of([]),
+      this.#colours.of([]),
+    ]
+    const view = (this.view = new EditorView({ parent, extensions }))
+    if (scroll.get() > 1) {
+      const go = (from: number): void =>
+        view.dispatch({ effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: 0 }) })
+      this.#pending = { line: scroll.get(), go }
+    }
+    let parsed = false
+    this.#feed = new TextFeed(view, {
+      ...events,
+      progress: (done) => {
+        this.#complete ||= done
+        this.#arrive()
+        // Left to itself, the parser would finish the first screen only when the page is idle.
+        parsed ||= forceParsing(view, view.viewport.to, FIRST_PARSE_MS)
+        events.progress(done)
+      },
+    })
+    loadLanguage(info.path).then(
+      (language) => {
+        if (!language || this.#closed) return
+        view.dispatch({ effects: this.#colours.reconfigure(colouring(language, info.size)) })
+        parsed = view.state.doc.length > 0 && forceParsing(view, view.viewport.to, FIRST_PARSE_MS)
+      },
+      // Without its grammar the file is plain text.
+      () => {},
+    )
+  }
+
+  show(info: FileInfo): void {
+    this.#feed.show(info)
+  }
+
+  configure(options: Extension): void {
+    this.view.dispatch({ effects: this.#options.reconfigure(options) })
+  }
+
+  goTo({ line, column = 1 }: Place): void {
+    const go = (from: number, to: number): void => {
+      const anchor = Math.min(from + Math.max(column - 1, 0), to)
+      this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) })
+      this.view.focus()
+    }
+    this.#pending = { line, go }
+    this.#arrive()
+  }
+
+  /** Whole lines. With nothing selected, the line of the cursor. */
+  selected(): Excerpt {
+    const { doc, selection } = this.view.state
+    const { from, to } = selection.main
+    const [first, last] = [doc.lineAt(from), doc.lineAt(Math.max(from, to - 1))]
+    return { first: first.number, last: last.number, code: doc.sliceString(first.from, last.to) }
+  }
+
+  close(): void {
+    this.#closed = true
+    this.#feed.close()
+    this.view.destroy()
+  }
+
+  #arrive(): void {
+    const { doc } = this.view.state
+    const pending = this.#pending
+    // The lines below it must be there too, or the view could not scroll that far.
+    if (!pending || (!this.#complete && doc.lines < pending.line + 200)) return
+    this.#pending = undefined
+    const { from, to } = doc.line(Math.max(1, Math.min(pending.line, doc.lines)))
+    pending.go(from, to)
+  }
+}
