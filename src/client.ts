@@ -4,11 +4,12 @@ import { plugin } from './dsh/common/plugin.ts'
 import { files } from './files/client/index.tsx'
 import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
+import { repl } from './repl/client/index.tsx'
 import { sideChat } from './side-chat/client/index.tsx'
 import { terminal } from './terminal/client/index.tsx'
 import { worktree } from './worktree/client/index.tsx'
 
 /** A flow comes after the features that it uses. */
-const features: ClientFeature[] = [worktree, terminal, files, sideChat]
+const features: ClientFeature[] = [worktree, terminal, files, sideChat, repl]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))

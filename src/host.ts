@@ -4,12 +4,13 @@ import { hostAdapters } from './dsh/host-adapters.ts'
 import { files } from './files/host/index.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
+import { repl } from './repl/host/index.ts'
 import { sideChat } from './side-chat/host/index.ts'
 import { terminal } from './terminal/host/index.ts'
 import { worktree } from './worktree/host/index.ts'
 
 /** In the order of the settings page. A flow comes after the features that it uses. */
-const features: HostFeature[] = [worktree, terminal, files, sideChat]
+const features: HostFeature[] = [worktree, terminal, files, sideChat, repl]
 
 export const name = 'dsh-devdesk'
 export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features))

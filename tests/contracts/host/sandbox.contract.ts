@@ -8,17 +8,21 @@ export default {
     const folders = [world.folder(), world.folder({}, 'a cache'), world.folder()]
     const chat = await world.newChat(folders[0])
     const writable = (granted?: string[]) =>
-      folders.map((folder) => {
-        const [command, ...args] = sandbox.confinementOf(chat.id).confine(['mktemp', join(folder, 'XXXXXX')], granted)
-        return spawnSync(command, args).status === 0
-      })
+      Promise.all(
+        folders.map(async (folder) => {
+          const [command, ...args] = await sandbox
+            .confinementOf(chat.id)
+            .confine(['mktemp', join(folder, 'XXXXXX')], granted)
+          return spawnSync(command, args).status === 0
+        }),
+      )
     assert.include(sandbox.confinementOf(chat.id), { permission: 'workspace-write', folder: folders[0] })
-    assert.deepEqual(writable(), [true, false, false])
-    assert.deepEqual(writable([folders[1]]), [true, true, false])
+    assert.deepEqual(await writable(), [true, false, false])
+    assert.deepEqual(await writable([folders[1]]), [true, true, false])
     await world.api.command(chat.id, '/permission read-only')
-    assert.deepEqual(writable([folders[1]]), [false, false, false])
+    assert.deepEqual(await writable([folders[1]]), [false, false, false])
     await world.api.command(chat.id, '/permission danger-full-access')
-    assert.deepEqual(writable(), [true, true, true])
+    assert.deepEqual(await writable(), [true, true, true])
   },
 
   async 'the environment holds no credentials'({ ports: { sandbox } }) {

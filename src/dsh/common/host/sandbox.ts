@@ -11,7 +11,7 @@ interface Policy {
 }
 
 interface Sandbox {
-  confine(argv: readonly string[], policy: Policy): { argv: string[] }
+  confine(argv: readonly string[], policy: Policy): { argv: string[] } | Promise<{ argv: string[] }>
 }
 
 /** The names that DSH withholds from its own children. No service offers its filter. */
@@ -28,12 +28,12 @@ export const sandbox: Adapter<SandboxPort> = {
       return {
         permission: policy.mode,
         folder: policy.workspaceRoot,
-        confine(argv, writable = []) {
+        async confine(argv, writable = []) {
           if (policy.mode === 'danger-full-access') return [...argv]
           const backend = service<Sandbox | undefined>(ctx, 'sandbox')
           if (!backend)
             throw new Error(`This DSH has no sandbox to enforce ${policy.mode}. Only full access can run it.`)
-          const confined = backend.confine(argv, policy).argv
+          const confined = (await backend.confine(argv, policy)).argv
           if (policy.mode === 'read-only' || writable.length === 0) return confined
           const widened = withWritable(confined, argv.length, writable)
           if (!widened) throw new Error(`This system's sandbox cannot grant access to ${writable.join(', ')}.`)

@@ -7,10 +7,11 @@ export interface Confinement {
   /** The folder that the chat works in, and may write to under `workspace-write`. */
   readonly folder: string
   /**
-   * The command to spawn in place of `argv`. `writable` names further folders, which must exist; they are granted
-   * under `workspace-write` alone. Throws the reason if there is no sandbox backend, or none that can grant them.
+   * The command to spawn in place of `argv`. It ends with `argv`, so more arguments can be appended.
+   * `writable` names further folders, which must exist; they are granted
+   * under `workspace-write` alone. Rejects with the reason if there is no sandbox backend, or none that can grant them.
    */
-  confine(argv: readonly string[], writable?: readonly string[]): string[]
+  confine(argv: readonly string[], writable?: readonly string[]): Promise<string[]>
 }
 
 export interface SandboxPort {
