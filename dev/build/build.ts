@@ -1,6 +1,6 @@
 /** Builds the package's `lib/`. Every library is bundled, so installing it fetches and compiles nothing. */
 import { existsSync } from 'node:fs'
-import { rm, writeFile } from 'node:fs/promises'
+import { copyFile, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { build as bundle, type Metafile } from 'esbuild'
 import { ROOT } from '../paths.js'
@@ -42,9 +42,11 @@ export async function build(lib = join(ROOT, 'lib')): Promise<Metafile[]> {
   const kernel = 'src/repl/kernel/main.ts'
   const metafiles = await Promise.all([
     buildBrowser(lib),
-    node({ host: 'src/host.ts' }),
+    node({ host: 'src/host.ts', typert: 'src/typert.ts' }),
     ...(existsSync(join(ROOT, kernel)) ? [node({ kernel })] : []),
   ])
+  await copyFile(join(ROOT, 'src/flows/terminal-panel/types.ts'), join(lib, 'types.d.ts'))
+  await writeFile(join(lib, 'types.js'), 'export {}\n')
   await writeFile(join(lib, 'THIRD-PARTY-NOTICES.txt'), await licenceNotices(metafiles))
   return metafiles
 }

@@ -23,6 +23,8 @@ export interface TerminalDriver {
   enter(line: string): Promise<void>
   /** Runs a command at the prompt and gives the rows that it printed. */
   run(command: string): Promise<string[]>
+  /** Moves the mouse to the middle of a cell on screen. */
+  pointAt(column: number, row: number): Promise<void>
 }
 
 let commands = 0
@@ -48,6 +50,11 @@ export function terminalIn(page: Page, pane = 0): TerminalDriver {
     rows,
     sees,
     enter,
+    async pointAt(column, row) {
+      const { x, y } = await element.evaluate(({ xterm }: TerminalElement) => ({ x: xterm.cols, y: xterm.rows }))
+      const box = (await element.locator('.xterm-screen').boundingBox())!
+      await page.mouse.move(box.x + ((column + 0.5) * box.width) / x, box.y + ((row + 0.5) * box.height) / y)
+    },
     async run(command) {
       const id = ++commands
       await sees(/\$$/)

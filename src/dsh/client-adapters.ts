@@ -4,6 +4,7 @@ import { address } from './common/client/address.ts'
 import { commands } from './common/client/commands.ts'
 import { frame } from './common/client/frame.ts'
 import { look } from './common/client/look.ts'
+import { remote } from './common/client/remote.ts'
 import { shortcuts } from './common/client/shortcuts.ts'
 import { slots } from './common/client/slots.ts'
 import { toolRows } from './common/client/tool-rows.ts'
@@ -15,6 +16,7 @@ import { blankChats } from './v0.1/client/blank-chats.ts'
 export const clientAdapters: Adapters<ClientPorts> = {
   address: [address],
   look: [look],
+  remote: [remote],
   slots: [slots],
   toolRows: [toolRows],
   frame: [frame],

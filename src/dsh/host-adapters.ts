@@ -4,6 +4,7 @@ import { approval } from './common/host/approval.ts'
 import { commands } from './common/host/commands.ts'
 import { home } from './common/host/home.ts'
 import { prompt } from './common/host/prompt.ts'
+import { remote } from './common/host/remote.ts'
 import { sandbox } from './common/host/sandbox.ts'
 import { web } from './common/host/web.ts'
 import type { HostPorts } from './ports/host/index.ts'
@@ -29,6 +30,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   delivery: [deliveryOver(resumer)],
   approval: [approval],
   pty: [pty],
+  remote: [remote],
   prompt: [prompt],
   sandbox: [sandbox],
   codeRunner: [codeRunner],

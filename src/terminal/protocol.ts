@@ -1,12 +1,12 @@
 /** What crosses the wire for the terminal. On a tab's socket, binary messages are its bytes and text messages are JSON. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { PtyExit } from '../dsh/ports/host/pty.ts'
 import { call, feed } from '../platform/api.ts'
 import { MAX_SIZE, SIGNALS } from './limits.ts'
 
 const id = z.uuid()
 const chat = z.string().min(1).max(200)
-const size = z.object({ cols: z.int().min(2).max(MAX_SIZE.cols), rows: z.int().min(2).max(MAX_SIZE.rows) })
+export const size = z.object({ cols: z.int().min(2).max(MAX_SIZE.cols), rows: z.int().min(2).max(MAX_SIZE.rows) })
 const colour = z.string().regex(/^#[0-9a-f]{6}$/)
 const colours = z.object({ foreground: colour, background: colour })
 /** How a viewer looks. A program is told the colours, and the notice of a new shell is in the language. */
@@ -31,6 +31,7 @@ export interface TabInfo {
   name?: string
   /** The program's name, such as `zsh`. */
   shell: string
+  /** Of the program that runs, or ran last since the host started. */
   pid?: number
   cwd: string
   /** `cwd` is not in the chat's folder. */

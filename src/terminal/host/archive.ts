@@ -1,7 +1,7 @@
 /** What outlives the host: each chat's list of tabs, and each tab's history. */
 import { readdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Collection, Store } from '../../platform/host/store.ts'
 import { MAX_SIZE } from '../limits.ts'
 
@@ -27,7 +27,7 @@ export interface Archive {
   tabs: Collection<SavedTab[]>
   histories: Collection<History>
   /** Drops the histories that were written longest ago, down to a total size. */
-  prune(maxBytes?: number): Promise<void>
+  prune: (maxBytes?: number) => Promise<void>
 }
 
 const HISTORIES = 'terminal-history'

@@ -6,10 +6,12 @@
 import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from './xterm-state.ts'
 import type { Extended, Grid, Row, State } from './xterm-state.ts'
 
+const HAS_TEXT = CODE_POINT | COMBINED
+
 /** How many columns the character in a cell takes; 0 if the cell is blank or the character does not fit. */
 function widthAt({ _data }: Row, x: number, cols: number): number {
   const content = _data[x * 3] ?? 0
-  const width = content & (CODE_POINT | COMBINED) ? content >>> WIDTH_SHIFT : 0
+  const width = content & HAS_TEXT ? content >>> WIDTH_SHIFT : 0
   return x + width > cols ? 0 : width
 }
 
@@ -59,7 +61,7 @@ export class Painter {
   rows(grid: Grid, count: number): void {
     for (let y = 0; y < count; y++) {
       const row = grid.lines.get(y)
-      this.cells(row, 0)
+      this.#cells(row, 0)
       if (y + 1 === count) break
       const next = grid.lines.get(y + 1)
       if (next.isWrapped) this.#wrap(row, next)
@@ -72,13 +74,23 @@ export class Painter {
     this.pen(0, 0)
   }
 
+  /** Prints the last character of the cursor's row again, or a space if there is none. */
+  lastCell(row: Row): void {
+    const cols = this.#cols
+    const x = cols - (widthAt(row, cols - 2, cols) === 2 ? 2 : 1)
+    this.text(`\x1b[${x + 1}G`)
+    if (widthAt(row, x, cols) > 0) return this.#cells(row, x)
+    this.pen(0, (row._data[x * 3 + 2] ?? 0) & COLOUR)
+    this.text(' ')
+  }
+
   /** Draws a row from column `x`, where the cursor is. */
-  cells(row: Row, x: number): void {
+  #cells(row: Row, x: number): void {
     const data = row._data
     const cols = this.#cols
     let end = cols
     // A row that was reached by wrapping may have taken a background, so its blanks are all drawn.
-    if (!row.isWrapped) while (end > x && !((data[end * 3 - 3] ?? 0) & CODE_POINT) && !data[end * 3 - 1]) end--
+    if (!row.isWrapped) while (end > x && !((data[end * 3 - 3] ?? 0) & HAS_TEXT) && !data[end * 3 - 1]) end--
     while (x < end) {
       const content = data[x * 3] ?? 0
       const fg = data[x * 3 + 1] ?? 0

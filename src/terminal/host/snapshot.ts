@@ -2,12 +2,13 @@
 import type { Terminal } from '@xterm/headless'
 import type { Commands } from '../commands.ts'
 import { Painter } from './painter.ts'
-import { stateOf, WIDTH_SHIFT, type Grid, type State } from './xterm-state.ts'
+import { stateOf, type Charset, type Grid, type State } from './xterm-state.ts'
 
 const MOUSE_TRACKING = { none: 0, x10: 9, vt200: 1000, drag: 1002, any: 1003 }
 const MOUSE_ENCODING: Record<string, number> = { SGR: 1006, SGR_PIXELS: 1016 }
 const CURSOR_SHAPES = ['block', 'underline', 'bar']
 
+const drawsLines = (charset: Charset): boolean => charset?.q === '─'
 const moveTo = (x: number, y: number): string => `\x1b[${Math.max(y, 0) + 1};${x + 1}H`
 
 /** Everything that a viewer needs to go on from here: both screens, the cursor, the modes and the marks. */
@@ -29,10 +30,8 @@ export function snapshotOf(terminal: Terminal, commands: Commands): Buffer {
   if (active.x < terminal.cols) painter.text(moveTo(active.x, y))
   else {
     // Only printing in the last column leaves the cursor beyond it, about to wrap.
-    const row = active.lines.get(active.ybase + active.y)
-    const x = terminal.cols - ((row._data[(terminal.cols - 2) * 3] ?? 0) >>> WIDTH_SHIFT === 2 ? 2 : 1)
-    painter.text(moveTo(x, y))
-    painter.cells(row, x)
+    painter.text(moveTo(0, y))
+    painter.lastCell(active.lines.get(active.ybase + active.y))
   }
   const { fg, bg, extended } = state._inputHandler._curAttrData
   painter.pen(fg >>> 0, bg >>> 0, extended)
@@ -57,14 +56,16 @@ function settle(painter: Painter, grid: Grid, cols: number): void {
   painter.text('\x1b[3g')
   for (let x = 0; x < cols; x++) if (grid.tabs[x]) painter.text(`\x1b[${x + 1}G\x1bH`)
   painter.pen(grid.savedCurAttrData.fg >>> 0, grid.savedCurAttrData.bg >>> 0)
-  painter.text(`${moveTo(grid.savedX, grid.savedY - grid.ybase)}\x1b7`)
+  painter.text(
+    `${moveTo(grid.savedX, grid.savedY - grid.ybase)}${drawsLines(grid.savedCharset) ? '\x1b(0\x1b7\x1b(B' : '\x1b7'}`,
+  )
   painter.pen(0, 0)
   painter.text(`\x1b[${grid.scrollTop + 1};${grid.scrollBottom + 1}r`)
 }
 
 function modesOf({ modes, options }: Terminal, state: State): string {
   const { isCursorHidden, decPrivateModes } = state.coreService
-  const { glevel, _charsets } = state._charsetService
+  const { glevel, charset, _charsets } = state._charsetService
   const privateModes = [
     modes.applicationCursorKeysMode && 1,
     modes.reverseWraparoundMode && 45,
@@ -75,7 +76,6 @@ function modesOf({ modes, options }: Terminal, state: State): string {
     MOUSE_ENCODING[state.coreMouseService.activeEncoding],
   ]
   const shape = CURSOR_SHAPES.indexOf(decPrivateModes.cursorStyle ?? '')
-  const drawsLines = (level: number): boolean => _charsets[level]?.q === '─'
   return [
     ...privateModes.map((mode) => mode && `\x1b[?${mode}h`),
     modes.insertMode && '\x1b[4h',
@@ -83,8 +83,8 @@ function modesOf({ modes, options }: Terminal, state: State): string {
     !modes.wraparoundMode && '\x1b[?7l',
     isCursorHidden ? '\x1b[?25l' : '\x1b[?25h',
     shape >= 0 && `\x1b[${shape * 2 + (decPrivateModes.cursorBlink ? 1 : 2)} q`,
-    drawsLines(0) && '\x1b(0',
-    drawsLines(1) && '\x1b)0',
+    drawsLines(glevel === 0 ? charset : _charsets[0]) && '\x1b(0',
+    drawsLines(glevel === 1 ? charset : _charsets[1]) && '\x1b)0',
     glevel === 1 && '\x0e',
   ]
     .filter(Boolean)

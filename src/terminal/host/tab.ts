@@ -152,7 +152,7 @@ export class Tab implements TerminalTab {
       await this.#end()
       await this.#autosave.flush()
       this.#dropScreen()
-      this.update({ status: { kind: 'stopped' }, pid: undefined })
+      this.update({ status: { kind: 'stopped' } })
     })
   }
 

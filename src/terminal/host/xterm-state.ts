@@ -24,6 +24,8 @@ export interface Row {
   isWrapped: boolean
 }
 
+export type Charset = Record<string, string> | undefined
+
 export interface Grid {
   lines: { length: number; get(y: number): Row }
   x: number
@@ -34,6 +36,7 @@ export interface Grid {
   savedX: number
   savedY: number
   savedCurAttrData: Pen
+  savedCharset: Charset
   tabs: Record<number, boolean | undefined>
 }
 
@@ -42,7 +45,7 @@ export interface State {
   coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } }
   coreMouseService: { activeEncoding: string }
   _inputHandler: { _curAttrData: Pen }
-  _charsetService: { glevel: number; _charsets: (Record<string, string> | undefined)[] }
+  _charsetService: { glevel: number; charset: Charset; _charsets: Charset[] }
   _oscLinkService: { getLinkData(id: number): { uri: string } | undefined }
 }
 

@@ -4,6 +4,7 @@ import type { ChatsPort } from './chats.ts'
 import type { CommandsPort } from './commands.ts'
 import type { FramePort } from './frame.ts'
 import type { LookPort } from './look.ts'
+import type { RemotePort } from './remote.ts'
 import type { ShortcutsPort } from './shortcuts.ts'
 import type { SlotsPort } from './slots.ts'
 import type { ToolRowsPort } from './tool-rows.ts'
@@ -13,6 +14,7 @@ import type { BlankChatsPort } from './blank-chats.ts'
 export interface ClientPorts {
   address: AddressPort
   look: LookPort
+  remote: RemotePort
   slots: SlotsPort
   toolRows: ToolRowsPort
   frame: FramePort

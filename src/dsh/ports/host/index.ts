@@ -11,6 +11,7 @@ import type { PromptPort } from './prompt.ts'
 import type { SandboxPort } from './sandbox.ts'
 import type { ToolActivityPort } from './tool-activity.ts'
 import type { PtyPort } from './pty.ts'
+import type { RemotePort } from './remote.ts'
 import type { WebPort } from './web.ts'
 import type { GrantsPort } from './grants.ts'
 import type { PlacementPort } from './placement.ts'
@@ -27,6 +28,7 @@ export interface HostPorts {
   delivery: DeliveryPort
   approval: ApprovalPort
   pty: PtyPort
+  remote: RemotePort
   prompt: PromptPort
   sandbox: SandboxPort
   codeRunner: CodeRunnerPort
