@@ -2,6 +2,7 @@
 import { plugin } from './dsh/common/plugin.ts'
 import { hostAdapters } from './dsh/host-adapters.ts'
 import { files } from './files/host/index.ts'
+import { sideChatVariables } from './flows/side-chat-variables.ts'
 import { terminalPanel } from './flows/terminal-panel/host.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
@@ -11,7 +12,7 @@ import { terminal } from './terminal/host/index.ts'
 import { worktree } from './worktree/host/index.ts'
 
 /** In the order of the settings page. A flow comes after the features that it uses. */
-const features: HostFeature[] = [worktree, terminal, files, sideChat, repl, ...terminalPanel]
+const features: HostFeature[] = [worktree, terminal, files, sideChat, repl, ...terminalPanel, sideChatVariables]
 
 export const name = 'dsh-devdesk'
 export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features))

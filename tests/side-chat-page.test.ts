@@ -166,7 +166,7 @@ test('it opens beside a question or an approval and disturbs neither; hidden tab
 
 test('it works beside a blank chat, in Chinese, and is still there after a restart', async () => {
   await desk.api.setLook({ language: 'zh', theme: 'dark' })
-  const main = await desk.newChat(desk.folder())
+  const main = await desk.newChat(desk.repo())
   const page = await desk.open({ chat: main.id, language: 'zh', width: 1024, height: 720 })
   await button(page, '侧边对话').click()
   await ask(page, '这个项目是做什么的？', ['它还是空的。'])

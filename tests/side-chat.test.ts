@@ -147,6 +147,25 @@ describe('context', () => {
     expect((await models(await desk.newChat(desk.folder()))).current).toEqual(picked)
   })
 
+  test.for(['full', 'digest'])(
+    "with %s context it has a copy of the variables as of the parent's last finished cell",
+    async (context) => {
+      await desk.configure('side-chat', { context })
+      onTestFinished(() => desk.configure('side-chat', { context: 'full' }))
+      const main = await desk.newChat(desk.folder(), { ptc: true })
+      await main.run(runCode('const seen = new Map([["by", "first"]]); const who = () => seen.get("by")'))
+      const finish = await inSlowTool(main, (command) =>
+        runCode(`seen.set("by", "running"); ${inCell(command).args.code}`),
+      )
+
+      const side = await newSide(desk, main)
+      const [copied] = await side.run(runCode('const before = who(); seen.set("by", "side"); return `<${before}>`'))
+      expect(copied).toContain('<first>')
+      await finish()
+      expect(await main.run(runCode('return who()'))).toEqual(['running'])
+    },
+  )
+
   test('the tools add at most 1,000 bytes to a request, and leave with the feature', async () => {
     const main = await desk.newChat(desk.folder())
     const size = async (text) => {

@@ -33,10 +33,11 @@ export const sideChat = defineFeature({
   id: KIND,
   ports: ['chatView', 'commands', 'shortcuts'],
   start({ scope, panels, ports: { chatView, commands, shortcuts } }): SideChatsView {
-    const load = () => Promise.all([panel(), chatView.load()])
+    const load = () => Promise.all([panel(), chatView.load(), import('../../platform/client/panels/frames.ts')])
+    // Code loads while the user types and the host works. If that fails, the tab says so.
+    const warm = (): void => void load().catch(() => {})
     async function open(chat: string, { id, fresh, draft }: OpenOptions = {}): Promise<SideChat> {
-      // The code loads while the host works. If that fails, the tab says so.
-      load().catch(() => {})
+      warm()
       const side = await (id ? host.call('reopen', { id }) : host.call(fresh ? 'create' : 'open', { chat }))
       await reveal(side, draft)
       return side
@@ -63,6 +64,7 @@ export const sideChat = defineFeature({
     panels.columnAction({ id: KIND, order: 0, Component: onDemand(async () => (await panel()).ColumnActions) })
 
     for (const name of ['btw', 'side']) commands.onRun(name, (chat) => ask(chat))
+    document.addEventListener('input', ({ data }) => data?.startsWith('/') && warm(), { signal: scope.signal })
     shortcuts.add({ id: KIND, label: () => localize(NAME), code: 'KeyS', run: askAboutSelection })
     const offer = (): void => {
       if (chatView.selection())
