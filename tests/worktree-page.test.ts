@@ -92,7 +92,7 @@ test('the chip takes work home, and the list tidies and restores', async () => {
   const page = await desk.open({ chat: chat.id, width: 1024, height: 720, theme: 'dark' })
 
   await chip(page).getByText('2 uncommitted').click()
-  await dialog(page).getByText('+two').waitFor()
+  await dialog(page).locator('ins', { hasText: 'two' }).waitFor()
   await screenshot(page, 'wt-diff')
   await page.keyboard.press('Escape')
   await choose(page, 'Commit…')

@@ -1,5 +1,5 @@
 /** Worktrees through DSH's API and ours, with no page. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { git, writeFiles } from '../dev/driver/folders.ts'
@@ -23,21 +23,16 @@ async function http(method: string, path: string, body?: unknown) {
   return { status: response.status, body: await response.json() }
 }
 
-async function listedUnder(project: string): Promise<string[]> {
-  const { items } = await desk.api.rpc('workspace.list')
-  return items.find((item) => item.path === project).sessionIds
-}
-
 test('a model that ignores its prompt still works and commits only in its worktree', async () => {
   const repo = desk.repo(
     { 'a.txt': 'main\n', 'AGENTS.md': 'Committed rule.', '.gitignore': '.env\n' },
     "it's {{x}} 项目",
   )
-  writeFiles(repo, { 'AGENTS.md': 'Uncommitted rule.', '.env': 'A=1\n' })
+  writeFiles(repo, { 'AGENTS.md': 'Uncommitted rule.', 'main-only.txt': '', '.env': 'A=1\n' })
   const config = read(repo, '.git/config')
   const chat = await desk.newChat(repo)
   const folder = await chat.folder()
-  await filled(folder)
+  expect(await desk.api.complete(chat.id, 'txt')).toEqual(['a.txt'])
   expect(branches(repo)).toEqual([])
 
   const quoted = JSON.stringify(repo)
@@ -67,7 +62,7 @@ test('a model that ignores its prompt still works and commits only in its worktr
   expect(requests[0].raw).toContain('Committed rule.')
   expect(requests[0].raw).not.toContain('Uncommitted rule.')
 
-  expect(git(repo, 'status', '--porcelain')).toBe(' M AGENTS.md')
+  expect(git(repo, 'status', '--porcelain')).toBe(' M AGENTS.md\n?? main-only.txt')
   expect(git(repo, 'log', '--format=%s', branch)).toBe('Work\nStart')
   expect(read(repo, '.git/config')).toBe(config)
   expect(branches(repo)).toEqual([branch])
@@ -88,7 +83,39 @@ test("a cell's tools work in the worktree's copy of the subfolder that was opene
   expect(readdirSync(folder)).toEqual(['a.txt', 'c.txt'])
   expect(refused).toContain(join(dirname(folder), 'b.txt'))
   expect(git(repo, 'status', '--porcelain')).toBe('')
-  expect(await listedUnder(join(repo, 'app'))).toEqual([chat.id])
+  expect(await desk.api.chatsUnder(join(repo, 'app'))).toEqual([chat.id])
+})
+
+test("a worktree loads its own copy of a package, commits LFS files, and is unseen by main's tools", async () => {
+  const manifest = JSON.stringify({ name: 'lib', main: 'index.js' })
+  const repo = desk.repo({
+    'lib/package.json': manifest,
+    'lib/index.js': 'console.log("main")',
+    '.gitignore': 'node_modules',
+    '.gitattributes': '*.bin filter=lfs -text',
+    'old.bin': 'old',
+  })
+  mkdirSync(join(repo, 'node_modules'))
+  symlinkSync('../lib', join(repo, 'node_modules/lib'))
+  const files = () => readdirSync(repo, { recursive: true }).filter((path) => !path.startsWith('.git/'))
+  const before = files()
+  const chat = await desk.newChat(repo)
+  const [uninstalled, installed, committed] = await chat.run(
+    bash('node -r lib -e 0'),
+    bash(`echo 'console.log("own")' > lib/index.js; mkdir node_modules; ln -s ../lib node_modules; node -r lib -e 0`),
+    bash('cat old.bin; echo new > new.bin; git add -A && git commit -qm Data && git status -s'),
+  )
+  expect(uninstalled).toContain("Cannot find module 'lib'")
+  expect([installed, committed, files()]).toEqual(['own\n', 'old', before])
+})
+
+test('a goal as the first input works in the worktree', async () => {
+  const chat = await desk.newChat(desk.repo())
+  desk.model.script('Tidy the shed', [bash('git branch --show-current; ls')])
+  await desk.api.command(chat.id, '/goal Tidy the shed')
+  await until('the result', () => chat.requests().length > 1)
+  await desk.api.command(chat.id, '/goal clear')
+  expect(textOf(chat.requests()[1].messages.at(-1))).toMatch(/^dsh-.*\nREADME.md/)
 })
 
 test('blank chats share one checkout, and many can start at once', async () => {
@@ -109,8 +136,9 @@ test('a chat keeps its worktree and its project through a fork, a crash and a de
   await chat.run(bash('echo kept > kept.txt && git add -A && git commit -qm Kept'))
   const fork = desk.chat(await desk.api.forkChat(chat.id))
   expect(await fork.run(bash('pwd'))).toEqual([`${folder}\n`])
+  await desk.api.command(chat.id, '/compact')
   await desk.restart('SIGKILL', () => rmSync(folder, { recursive: true }))
-  expect(await listedUnder(repo)).toEqual([fork.id, chat.id])
+  expect(await desk.api.chatsUnder(repo)).toEqual([fork.id, chat.id])
   expect(await chat.run(bash('cat kept.txt; git branch --show-current'))).toEqual([`kept\n${basename(folder)}\n`])
 
   const results = await chat.run(bash('rm -rf .git *'), bash('cat kept.txt; git status --short'))
@@ -208,7 +236,7 @@ test('the HTTP API creates, lists and removes worktrees, and a removal loses not
   expect([existsSync(own.path), checkouts(repo), branches(repo).length]).toEqual([false, 0, 2])
 
   await desk.restart()
-  expect(await listedUnder(repo)).toContain(chat.id)
+  expect(await desk.api.chatsUnder(repo)).toContain(chat.id)
   expect(await chat.run(bash('cat a.txt loose.txt .env'))).toEqual(['b\nloose\nA=2\n'])
   expect(statSync(join(own.path, 'loose.txt')).mode & 0o777).toBe(0o600)
 })
@@ -225,5 +253,5 @@ test('switching the feature off keeps claimed worktrees and gives up the rest', 
   expect(await (await desk.newChat(repo)).folder()).toBe(repo)
   expect(await chat.run(bash('pwd'))).toEqual([`${folder}\n`])
   await desk.configure('worktree', { enabled: true })
-  expect(await listedUnder(repo)).toContain(chat.id)
+  expect(await desk.api.chatsUnder(repo)).toContain(chat.id)
 })

@@ -35,6 +35,10 @@ export interface DshApi {
   createChat(project: string, preset?: string): Promise<string>
   forkChat(chat: string): Promise<string>
   listChats(): Promise<{ id: string; folder?: string; running: boolean; blank: boolean }[]>
+  /** The chats that the sidebar lists under a project's folder, newest first. */
+  chatsUnder(project: string): Promise<string[]>
+  /** The paths that `@` completion offers. */
+  complete(chat: string, query: string): Promise<string[]>
   send(chat: string, text: string): Promise<void>
   /** Runs a slash command, such as `/permission read-only`, and gives the text of its result. */
   command(chat: string, line: string): Promise<string>
@@ -70,6 +74,15 @@ export function dshApi(url: () => string): DshApi {
         'session.list',
       )
       return items.map(({ sessionId: id, cwd, running, blank }) => ({ id, folder: cwd, running, blank }))
+    },
+    async chatsUnder(project) {
+      const { items } = await rpc<{ items: { path: string; sessionIds: string[] }[] }>('workspace.list')
+      return items.find(({ path }) => path === project)?.sessionIds ?? []
+    },
+    async complete(agentId, query) {
+      return (await rpc<{ path: string }[]>('fileReferences/list', { args: { agentId, query } })).map(
+        ({ path }) => path,
+      )
     },
     send: (chat, text) => rpc('session.prompt', { sessionId: chat, mode: 'queue', content: [{ type: 'text', text }] }),
     async command(chat, line) {

@@ -1,6 +1,6 @@
 /** The line by the composer that says where a chat works, and leads to everything that can be done about it. */
 import { ChevronDown, Copy, Folder, GitBranch, X } from 'lucide-react'
-import { useEffect, useState, type ReactNode } from 'react'
+import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react'
 import { Tooltip } from '../../platform/client/kit/controls.tsx'
 import { showError, toast } from '../../platform/client/kit/layers.ts'
 import { useObservable } from '../../platform/client/page.ts'
@@ -54,7 +54,8 @@ type Actions = typeof import('./actions.tsx')
 const act = (run: (actions: Actions) => unknown): void => void import('./actions.tsx').then(run).catch(showError)
 
 /** Tells the host when the user looks at this chat or types its first message, which is when it needs to be current. */
-function useAttention(chat: string, blank: boolean): void {
+function useAttention(chat: string, blank: boolean): RefObject<HTMLDivElement> {
+  const line = useRef<HTMLDivElement>(null)
   useEffect(() => {
     const attend = (why: 'opened' | 'focused' | 'typing'): void =>
       void remote.call('attend', { chat, why }).catch(() => {})
@@ -68,8 +69,12 @@ function useAttention(chat: string, blank: boolean): void {
     attend('opened')
     addEventListener('focus', () => attend('focused'), listening)
     addEventListener('input', onInput, listening)
+    // A commit made in a terminal sends no event, so the chip also catches up when the user reaches for it.
+    for (const type of ['pointerenter', 'focusin'])
+      line.current?.addEventListener(type, () => attend('focused'), listening)
     return () => listening.abort()
   }, [chat, blank])
+  return line
 }
 
 function Note({ id, children, action }: { id: string; children: string; action?: ReactNode }): ReactNode {
@@ -107,14 +112,14 @@ function Details({ chat, worktree }: { chat: string; worktree: NonNullable<ChatV
   const t = useText(text)
   const localize = useLocalize()
   const { branch, path, state, progress, changes, baseBranch, leftBehind } = worktree
-  useAttention(chat, state === 'blank')
+  const line = useAttention(chat, state === 'blank')
   const begun = changes ? (changes.head ?? `${branch} (${t('detached')})`) : branch
   const name = state === 'blank' ? t(baseBranch ? 'from' : 'blank', { base: baseBranch }) : begun
   const copyPath = (): void => void navigator.clipboard.writeText(path).then(() => toast(t('copied')), showError)
   const copyIn = async (): Promise<void> => (await import('./actions.tsx')).copyIn(branch)
   return (
     <>
-      <div className="dd-wt-line">
+      <div ref={line} className="dd-wt-line">
         <button
           type="button"
           className="dd-wt-link"

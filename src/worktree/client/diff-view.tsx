@@ -1,6 +1,8 @@
 /** Changed files, each of which loads its hunks when it is opened. */
 import { useState, type ReactNode } from 'react'
+import { DiffView as Lines } from '../../platform/client/diff/index.ts'
 import { Button } from '../../platform/client/kit/controls.tsx'
+import { Guarded } from '../../platform/client/kit/guarded.tsx'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Diff, FileChange, Patch } from '../protocol.ts'
 import { Pending, useLoad } from './parts.tsx'
@@ -24,6 +26,7 @@ const text = defineText({
   },
 })
 
+const MAX_HEIGHT = 480
 const FILES_A_PAGE = 300
 const OPEN_AT_FIRST = { files: 8, lines: 400 }
 
@@ -33,17 +36,11 @@ function Hunks({ path, patch }: { path: string; patch: Load }): ReactNode {
   const t = useText(text)
   const loaded = useLoad((signal) => patch(path, signal))
   if (!loaded.value) return <Pending {...loaded} />
-  // One element for each run of lines of a kind keeps a long diff light.
-  const runs = loaded.value.text.match(/([^\n])[^\n]*(\n\1[^\n]*)*/g) ?? []
   return (
-    <pre>
-      {runs.map((run, at) => (
-        <div key={at} data-mark={run[0]}>
-          {run}
-        </div>
-      ))}
-      {loaded.value.truncated && <div data-mark="@">{t('cut')}</div>}
-    </pre>
+    <Guarded panel>
+      <Lines patch={loaded.value.text} maxHeight={MAX_HEIGHT} bar={false} />
+      {loaded.value.truncated && <p className="dd-muted">{t('cut')}</p>}
+    </Guarded>
   )
 }
 

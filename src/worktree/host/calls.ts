@@ -11,7 +11,7 @@ import type { Lifecycle } from './lifecycle.ts'
 import { planRemoval } from './removal.ts'
 import type { Settings } from '../settings.ts'
 import { changesOf } from './status.ts'
-import type { Tree } from './trees.ts'
+import { cancelled, type Tree } from './trees.ts'
 import type { Views } from './views.ts'
 import { treeNamed, type Worktrees } from './worktrees.ts'
 
@@ -74,7 +74,12 @@ export function handlers(parts: Parts, shown: Map<string, Tree | undefined>): Ha
     },
     retry: ({ chat }) => chats.retry(chat),
     useProject: ({ chat }) => chats.useProject(chat),
-    cancel: ({ branch }) => treeNamed(context, branch).cancel?.(),
+    cancel({ branch }) {
+      const tree = treeNamed(context, branch)
+      // A message that waits behind this step would only start it again. Without a fetch it can go on.
+      if (lifecycle.isEnsuring(tree) && tree.progress?.step === 'checkout') tree.problem = cancelled()
+      tree.cancel?.()
+    },
     diff: ({ branch }) => using(branch, diffAgainstBase),
     patch: ({ branch, from, to, path }) => patch(treeNamed(context, branch).record.repo, from, to, path),
     commit: ({ branch, message }) => using(branch, (tree) => commitAll(tree, message)),

@@ -17,6 +17,8 @@ export interface Host {
   turnGate: TurnGatePort
   /** What the page shows for this chat has changed. */
   chatChanged(chat: string): void
+  /** A tool is about to run in this worktree. */
+  working(tree: Tree): void
 }
 
 type Seat = Pick<Desk, 'chat' | 'folder'>
@@ -108,6 +110,11 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
   }
 
   function check(passage: Passage): Wait | undefined {
+    if (passage.before === 'completion') {
+      const own = trees.at(passage.folder)
+      if (!own || !isUnclaimed(own) || own.record.state === 'spare') return undefined
+      return async () => void (await (lifecycle.isEnsuring(own) ? lifecycle.ensure(own) : lifecycle.stock(own)))
+    }
     const failure = stranded.get(passage.chat)
     if (failure) return () => Promise.reject(failure)
     const tree = treeOf(passage)
@@ -116,6 +123,7 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
       return stoppable(passage, () => placeLate(passage).then(() => enter(passage)))
     }
     if (passage.before === 'message') tree.problem = undefined
+    if (passage.before === 'tool') host.working(tree)
     if (lifecycle.isReady(tree) && trees.at(passage.folder) === tree)
       return passage.before === 'tool' ? lifecycle.finishing(tree) : undefined
     return stoppable(passage, () => enter(passage))

@@ -47,9 +47,12 @@ export async function touchedSince(path: string, time: number): Promise<boolean>
 
 /** Makes each of `paths` in `to` what it is in `from`, byte for byte, with its mode. One that `from` lacks is deleted. */
 export async function mirror(from: string, to: string, paths: Iterable<string>): Promise<void> {
+  const all = new Set(paths)
   const present: string[] = []
   // Deletions come first, since a file may have given way to a folder of the same name.
-  for (const path of paths) {
+  for (const path of all) {
+    // A folder is copied whole, with the paths below it.
+    if ([...path.matchAll(/\//g)].some(({ index }) => all.has(path.slice(0, index)))) continue
     if (!(await blockingParent(to, path))) await erase(await pathInside(to, path))
     if (!(await blockingParent(from, path)) && (await statOf(join(from, path)))) present.push(path)
   }

@@ -13,9 +13,14 @@ const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n'
 async function setUp() {
   const world = await setUpWorktrees({ 'a.txt': LINES, 'b.txt': 'b\n', '.gitignore': '.env\n' })
   const tree = await world.claimed()
-  const merge = (options = {}) => mergeIntoBase(world.context, tree, { squash: false, message: 'Work', preview: false, ...options })
+  const merge = (options = {}) =>
+    mergeIntoBase(world.context, tree, { squash: false, message: 'Work', preview: false, ...options })
   const apply = (preview = false) => applyToProject(world.context, tree, preview)
-  const state = () => [git(world.repo, 'for-each-ref'), git(world.repo, 'diff', 'HEAD'), git(tree.record.path, 'status', '-s')]
+  const state = () => [
+    git(world.repo, 'for-each-ref'),
+    git(world.repo, 'diff', 'HEAD'),
+    git(tree.record.path, 'status', '-s'),
+  ]
   return { ...world, tree, path: tree.record.path, merge, apply, state }
 }
 
@@ -31,7 +36,7 @@ test('the diff holds commits, edits and new files, but not what the base gained 
     { path: 'b.txt', status: 'deleted', lines: { added: 0, deleted: 1 } },
     { path: 'c [1].txt', status: 'added', lines: { added: 1, deleted: 0 } },
   ])
-  expect((await patch(tree.record.repo, from, to, 'c [1].txt')).text).toBe('@@ -0,0 +1 @@\n+c')
+  expect((await patch(tree.record.repo, from, to, 'c [1].txt')).text).toMatch(/^diff --git .*@@ -0,0 \+1 @@\n\+c\n$/s)
   expect(await changesOf(tree)).toEqual({ uncommitted: 2, ahead: 1, merged: false, head: tree.record.branch })
 })
 
@@ -40,7 +45,10 @@ test('a commit takes every change, and refuses an unfinished merge', async () =>
   await expect(commitAll(tree, 'Nothing')).rejects.toMatchObject({ code: 'no-changes' })
   writeFiles(path, { 'b.txt': 'ours\n', 'new/c.txt': 'c' })
   await commitAll(tree, '--Title\n\nBody')
-  expect([git(path, 'status', '-s'), git(repo, 'log', '-1', '--format=%B', tree.record.branch)]).toEqual(['', '--Title\n\nBody'])
+  expect([git(path, 'status', '-s'), git(repo, 'log', '-1', '--format=%B', tree.record.branch)]).toEqual([
+    '',
+    '--Title\n\nBody',
+  ])
   commit(repo, { 'b.txt': 'theirs\n' })
   expect(() => git(path, 'merge', 'main')).toThrow('merge main')
   await expect(commitAll(tree, 'Markers')).rejects.toMatchObject({ code: 'unfinished' })
@@ -56,7 +64,10 @@ describe('merging', () => {
     expect(await merge({ preview: true })).toEqual({ done: false, files: ['a.txt'], conflicts: [], inTheWay: [] })
     expect(state()).toEqual(before)
     expect((await merge()).done).toBe(true)
-    expect([read(repo, 'a.txt'), git(repo, 'status', '-s')]).toEqual([LINES.replace('1', 'one').replace('8', 'eight'), ' M b.txt'])
+    expect([read(repo, 'a.txt'), git(repo, 'status', '-s')]).toEqual([
+      LINES.replace('1', 'one').replace('8', 'eight'),
+      ' M b.txt',
+    ])
     expect(await changesOf(tree)).toMatchObject({ uncommitted: 0, ahead: 0, merged: true })
   })
 
@@ -110,7 +121,11 @@ describe('applying', () => {
     expect((await apply()).done).toBe(true)
     writeFiles(path, { 'b.txt': 'second\n' })
     expect(await apply()).toMatchObject({ done: true, files: ['b.txt'] })
-    expect([read(repo, 'a.txt/inner'), read(repo, 'b.txt'), git(repo, 'diff', '--cached')]).toEqual(['now a folder', 'second\n', ''])
+    expect([read(repo, 'a.txt/inner'), read(repo, 'b.txt'), git(repo, 'diff', '--cached')]).toEqual([
+      'now a folder',
+      'second\n',
+      '',
+    ])
   })
 
   test("brings back work that builds on main's own edits", async () => {
@@ -137,7 +152,9 @@ describe('applying', () => {
     const { path, repo, apply } = await setUp()
     commit(repo, { '.gitattributes': 'z.txt filter=failing' })
     writeFiles(path, { 'b.txt': 'new\n', 'c.txt': 'new', 'z.txt': 'z' })
-    writeFiles(repo, { '.git/config': `${read(repo, '.git/config')}[filter "failing"]\nclean=cat\nsmudge=false\nrequired\n` })
+    writeFiles(repo, {
+      '.git/config': `${read(repo, '.git/config')}[filter "failing"]\nclean=cat\nsmudge=false\nrequired\n`,
+    })
     await expect(apply()).rejects.toMatchObject({ code: 'apply-failed' })
     expect(git(repo, 'status', '-s')).toBe('')
   })
@@ -158,7 +175,9 @@ test("a copy has its source's working state, and only its own changes come back"
   commit(path, { 'c.txt': 'committed' })
   writeFiles(path, { 'a.txt': LINES.replace('1', 'one'), 'loose.txt': 'loose', '.env': 'edited' })
   rmSync(join(path, 'b.txt'))
-  const [first, second] = (await Promise.all([1, 2].map(() => copyOf(context, path, null)))).map(({ record }) => record.path)
+  const [first, second] = (await Promise.all([1, 2].map(() => copyOf(context, path, null)))).map(
+    ({ record }) => record.path,
+  )
   expect([git(first, 'status', '-s'), read(first, '.env')]).toEqual([git(path, 'status', '-s'), 'edited'])
 
   writeFiles(first, { 'a.txt': LINES.replace('1', 'first') })
@@ -167,7 +186,10 @@ test("a copy has its source's working state, and only its own changes come back"
   expect((await diffFolders(context, first, second)).files.map((file) => file.path)).toEqual(['a.txt', 'more.txt'])
   expect(await applyChanges(context, first, path)).toMatchObject({ done: true, files: ['a.txt'] })
   expect(await applyChanges(context, second, path)).toMatchObject({ done: false, conflicts: ['a.txt'] })
-  expect([read(path, 'a.txt'), read(path, 'more.txt')]).toEqual([LINES.replace('1', 'first').replace('8', 'eight'), undefined])
+  expect([read(path, 'a.txt'), read(path, 'more.txt')]).toEqual([
+    LINES.replace('1', 'first').replace('8', 'eight'),
+    undefined,
+  ])
 })
 
 test('git that runs after an agent acted reads no configuration that the agent can write', async () => {
@@ -177,7 +199,12 @@ test('git that runs after an agent acted reads no configuration that the agent c
   git(path, 'clone', '-q', repo, 'nested')
   git(path, 'add', 'nested')
   git(repo, 'config', 'extensions.worktreeConfig', 'true')
-  writeFiles(path, { '.gitattributes': '* filter=own', 'nested/.gitattributes': '* filter=own', 'nested/b.txt': 'B\n', 'b.txt': 'B\n' })
+  writeFiles(path, {
+    '.gitattributes': '* filter=own',
+    'nested/.gitattributes': '* filter=own',
+    'nested/b.txt': 'B\n',
+    'b.txt': 'B\n',
+  })
   writeFiles(path, { 'nested/.git/config': filter, '.git': 'gitdir: nested/.git' })
   writeFiles(tree.folder.adminDir, { 'config.worktree': filter, commondir: join(path, 'nested/.git') })
   expect((await changesOf(tree)).uncommitted).toBe(3)

@@ -34,16 +34,21 @@ export const worktree = defineFeature({
   }): Promise<Worktrees> {
     const { placement, turnGate, writeGuard, grants } = ports
     const shown = new Map<string, Tree | undefined>()
+    const closing = new AbortController()
     const jobs = new Set<Promise<unknown>>()
     let onChange = (_tree: Tree): void => {}
-    const trees = await loadTrees(store, scope.signal, (tree) => onChange(tree))
+    const trees = await loadTrees(store, closing.signal, (tree) => onChange(tree))
     const context: Context = {
       trees,
       store,
       home,
-      closing: scope.signal,
+      closing: closing.signal,
       settings: () => (placement.insideProjectOnly ? { ...settings.get(), location: 'project' } : settings.get()),
-      busyIn: async (folder) => (await desks.users(folder)).filter(({ busy }) => busy),
+      async busyIn(folder) {
+        // A worktree inside the project is below its folder, but no part of its checkout.
+        const isElsewhere = (chat: string): boolean => !trees.at(folder) && Boolean(trees.at(desks.peek(chat)?.folder))
+        return (await desks.users(folder)).filter(({ busy, chat }) => busy && !isElsewhere(chat))
+      },
       background(work) {
         const job = work.catch((error: unknown) => settings.get().debug && report(error))
         jobs.add(job)
@@ -51,17 +56,19 @@ export const worktree = defineFeature({
       },
     }
 
+    const isShown = (tree: Tree): boolean => [...shown.values()].includes(tree)
     const listeners = createRegistry<ReadyListener>()
     function announce(tree: Tree, how: Parameters<ReadyListener>[1]): void {
       for (const listener of listeners.get()) (async () => listener(placed(tree), how))().catch(report)
       refreshIfShown(tree)
     }
     function refreshIfShown(tree?: Tree): void {
-      if (tree && [...shown.values()].includes(tree)) views.refresh(tree)
+      if (tree && isShown(tree)) views.refresh(tree)
     }
 
     const chatChanged = (chat: string): void => served.changed('chat', chat)
-    const host: Host = { chats: platform.chats, desks, placement, turnGate, chatChanged }
+    const working = (tree: Tree): void => (isShown(tree) ? views.refreshSoon(tree) : undefined)
+    const host: Host = { chats: platform.chats, desks, placement, turnGate, chatChanged, working }
     const lifecycle = createLifecycle(context, announce)
     const chats = joinChats(context, lifecycle, host)
     const views = createViews(context, lifecycle, chats)
@@ -93,6 +100,9 @@ export const worktree = defineFeature({
     })
     context.background(lifecycle.repaired.then(() => Promise.all(trees.all().filter(isStale).map(retire))))
     scope.defer(async () => {
+      // A chat that waits for its worktree gets it: after this, nothing would keep it from running in an empty folder.
+      if (!settings.get().enabled) await lifecycle.ensured()
+      closing.abort()
       while (jobs.size > 0) await Promise.all(jobs)
       // With nobody left to fill its folder, a blank chat must not be used. When DSH merely stops, it can wait.
       if (!settings.get().enabled) await Promise.all(trees.all().filter(isUnclaimed).map(retire))

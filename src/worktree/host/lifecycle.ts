@@ -17,7 +17,7 @@ import { updateBase } from './update-base.ts'
 /** Starting a process blocks the host for some milliseconds, which the first model request should not pay for. */
 const AFTER_FIRST_REQUEST_MS = 100
 
-export interface Lifecycle extends Pick<Preparer, 'giveUp'> {
+export interface Lifecycle extends Pick<Preparer, 'giveUp' | 'stock'> {
   /** Resolves when what a crash left behind has been put right. */
   repaired: Promise<void>
   warm(tree: Tree, opened: boolean): void
@@ -26,6 +26,8 @@ export interface Lifecycle extends Pick<Preparer, 'giveUp'> {
   /** Claims or restores it. A failure stays on the tree, and rejects every call, until `problem` is cleared. */
   ensure(tree: Tree): Promise<void>
   isEnsuring(tree: Tree): boolean
+  /** Resolves when every `ensure` under way has ended. */
+  ensured(): Promise<void>
   /** What must end before a tool runs there, though the model need not wait for it. */
   finishing(tree: Tree): (() => Promise<void>) | undefined
   remove(tree: Tree, how: { force: boolean; reopen: boolean }): Promise<void>
@@ -92,6 +94,8 @@ export function createLifecycle(context: Context, onReady: (tree: Tree, how: 'ne
     repaired,
     isReady,
     giveUp: (tree) => preparer.giveUp(tree),
+    stock: (tree) => repaired.then(() => preparer.stock(tree)),
+    ensured: async () => void (await Promise.allSettled(ensuring.values())),
     isEnsuring: (tree) => ensuring.has(tree),
     finishing: (tree) => finishing.get(tree),
     warm: (tree, opened) => context.background(repaired.then(() => preparer.warm(tree, opened))),

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { git, makeRepo, writeFiles } from '../../../dev/driver/folders.ts'
 import { until } from '../../../dev/driver/until.ts'
 import { commit, read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
+import { dirtyPaths } from './git/folder.ts'
 import { resolveUrl } from './git/submodules.ts'
 import { describe as recordOf } from './trees.ts'
 
@@ -43,7 +44,10 @@ describe('the base', () => {
   test.each([
     ['is dirty', (world) => writeFiles(world.repo, { 'a.txt': 'edited' })],
     ['has a running chat', (world) => world.busy.push({ by: 'chat' })],
-    ['has an ignored file in the way', (world) => writeFiles(world.repo, { '.git/info/exclude': 'b.txt', 'b.txt': 'x' })],
+    [
+      'has an ignored file in the way',
+      (world) => writeFiles(world.repo, { '.git/info/exclude': 'b.txt', 'b.txt': 'x' }),
+    ],
   ])('leaves a main checkout alone that %s', async (_name, arrange) => {
     const world = await withOrigin()
     arrange(world)
@@ -64,7 +68,10 @@ describe('the base', () => {
     await world.claimed()
     await world.settle()
     expect(git(world.repo, 'rev-parse', 'main')).toBe(tip)
-    expect([read(world.repo, 'b.txt'), read(world.scratch, 'other/b.txt')]).toEqual([undefined, elsewhere ? 'b\n' : undefined])
+    expect([read(world.repo, 'b.txt'), read(world.scratch, 'other/b.txt')]).toEqual([
+      undefined,
+      elsewhere ? 'b\n' : undefined,
+    ])
   })
 
   test('is the local branch when that is ahead, and the remote with a note when they have diverged', async () => {
@@ -80,7 +87,11 @@ describe('the base', () => {
   test.each([
     ['is gone', undefined, 'does not appear'],
     ['hangs', () => {}, 'did not finish'],
-    ['asks for a password', (_request, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end(), 'Username'],
+    [
+      'asks for a password',
+      (_request, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end(),
+      'Username',
+    ],
   ])('is the last known tip, with a note, when the remote %s', async (_name, handler, cause) => {
     const world = await withOrigin()
     renameSync(join(world.scratch, 'origin.git'), join(world.scratch, 'gone.git'))
@@ -134,7 +145,10 @@ describe('the spare checkout', () => {
     await until('the clock to move on', () => Date.now() > tree.record.filledAt + 20)
     writeFiles(tree.record.path, { [path]: 'mine' })
     await spare(world)
-    expect([git(tree.record.path, 'branch', '--show-current'), read(tree.record.path, path)]).toEqual([tree.record.branch, 'mine'])
+    expect([git(tree.record.path, 'branch', '--show-current'), read(tree.record.path, path)]).toEqual([
+      tree.record.branch,
+      'mine',
+    ])
   })
 
   test('is made again if someone deletes it', async () => {
@@ -160,7 +174,15 @@ describe('the spare checkout', () => {
 
 describe('what comes with the checkout', () => {
   const ignoring = { '.gitignore': '.env*\n*.pem\nnode_modules\nsecrets/\n', 'app/a.txt': 'a' }
-  const ignored = { '.env': '1', 'app/.env.local': '2', 'only/.env': '3', 'k.pem': '4', 'secrets/a/b.pem': '5', 'secrets/c': '6', 'node_modules/p/.env': '7' }
+  const ignored = {
+    '.env': '1',
+    'app/.env.local': '2',
+    'only/.env': '3',
+    'k.pem': '4',
+    'secrets/a/b.pem': '5',
+    'secrets/c': '6',
+    'node_modules/p/.env': '7',
+  }
   const present = (path) => Object.keys(ignored).filter((name) => existsSync(join(path, name)))
 
   test('is every .env file by default, with its mode and as it is at the first message', async () => {
@@ -173,14 +195,21 @@ describe('what comes with the checkout', () => {
     writeFiles(world.repo, { 'app/.env.local': 'later' })
     const { path } = (await world.claimed(tree)).record
     expect(present(path)).toEqual(['.env', 'app/.env.local', 'only/.env'])
-    expect([statSync(join(path, '.env')).mode & 0o777, read(path, 'app/.env.local'), read(path, '.env.linked')]).toEqual([0o640, 'later', 'linked'])
+    expect([
+      statSync(join(path, '.env')).mode & 0o777,
+      read(path, 'app/.env.local'),
+      read(path, '.env.linked'),
+    ]).toEqual([0o640, 'later', 'linked'])
   })
 
-  test.each(['*.pem\n!/k.pem\n/app/.env*\n', '\uFEFF*.pem\r\n# Keys\r\n!/k.pem\r\n/app/.env*  '])('is what .worktreeinclude names: %j', async (rules) => {
-    const world = await setUpWorktrees(ignoring)
-    writeFiles(world.repo, { ...ignored, '.worktreeinclude': rules })
-    expect(present((await world.claimed()).record.path)).toEqual(['app/.env.local', 'secrets/a/b.pem'])
-  })
+  test.each(['*.pem\n!/k.pem\n/app/.env*\n', '\uFEFF*.pem\r\n# Keys\r\n!/k.pem\r\n/app/.env*  '])(
+    'is what .worktreeinclude names: %j',
+    async (rules) => {
+      const world = await setUpWorktrees(ignoring)
+      writeFiles(world.repo, { ...ignored, '.worktreeinclude': rules })
+      expect(present((await world.claimed()).record.path)).toEqual(['app/.env.local', 'secrets/a/b.pem'])
+    },
+  )
 
   test('lacks a file that cannot be copied, and says so', async () => {
     const world = await setUpWorktrees(ignoring)
@@ -197,7 +226,7 @@ describe('what comes with the checkout', () => {
     add(world.repo, lib, 'vendor/lib')
     add(world.repo, lib, 'absent')
     git(world.repo, ...local, 'submodule', 'update', '-q', '--init', '--recursive')
-    git(world.repo, 'submodule', 'deinit', '-qf', 'absent')
+    git(world.repo, 'submodule', 'deinit', '-f', 'absent')
     commit(join(world.repo, 'vendor/lib'), { 'lib.txt': 'newer' })
     const config = read(world.repo, '.git/config')
     const tree = await world.claimed()
@@ -228,7 +257,10 @@ describe('what comes with the checkout', () => {
     commit(world.repo, { '.gitattributes': '*.bin filter=lfs -text\n', 'lost.bin': pointer, 'here.bin': 'content' })
     const tree = await world.claimed()
     expect(recordOf(tree).note).toContain('1 file(s), such as lost.bin')
-    expect([read(tree.record.path, 'here.bin'), git(tree.record.path, 'status', '--porcelain')]).toEqual(['content', ''])
+    expect([read(tree.record.path, 'here.bin'), git(tree.record.path, 'status', '--porcelain')]).toEqual([
+      'content',
+      '',
+    ])
   })
 
   test('in the project, is excluded once and leaves its status clean', async () => {
@@ -236,7 +268,10 @@ describe('what comes with the checkout', () => {
     writeFiles(world.repo, { '.git/info/exclude': 'no-newline', '.env': '1', '.worktreeinclude': '.env' })
     await world.claimed()
     const { path, branch } = (await world.claimed()).record
-    expect([path, readdirSync(path)]).toEqual([join(world.repo, '.dsh/worktrees', branch), ['.env', '.git', '.gitignore']])
+    expect([path, readdirSync(path)]).toEqual([
+      join(world.repo, '.dsh/worktrees', branch),
+      ['.env', '.git', '.gitignore'],
+    ])
     expect(read(world.repo, '.git/info/exclude')).toBe('no-newline\n/.dsh/worktrees/\n')
     expect(git(world.repo, 'status', '--porcelain')).toBe('?? .worktreeinclude')
   })
@@ -254,4 +289,18 @@ test('a folder with nothing committed in it is refused, with the reason', async 
   const world = await setUpWorktrees()
   writeFiles(world.repo, { 'loose/x': '' })
   await expect(world.reserve(join(world.repo, 'loose'))).rejects.toMatchObject({ code: 'not-tracked' })
+})
+
+test.each([
+  ['a split index', ['config', 'core.splitIndex', 'true']],
+  ['a sparse checkout', ['sparse-checkout', 'set', 'in']],
+  ['CRLF conversion', ['config', 'core.autocrlf', 'true']],
+])('a repository with %s gets a clean worktree whose changes are seen', async (_name, args) => {
+  const world = await setUpWorktrees({ 'in/a.txt': 'a\n', 'out/b.txt': 'b\n' })
+  git(world.repo, ...args)
+  const { folder } = await world.claimed()
+  expect([git(folder.path, 'status', '-s'), await dirtyPaths(folder)]).toEqual(['', []])
+  writeFiles(folder.path, { 'in/new.txt': 'new' })
+  git(folder.path, 'add', 'in')
+  expect(await dirtyPaths(folder)).toEqual(['in/new.txt'])
 })

@@ -23,6 +23,8 @@ const INDEX_SETTLES_MS = 1100
 export interface Preparer {
   /** Gets a blank chat's checkout ready ahead of its first message. */
   warm(tree: Tree, opened: boolean): Promise<void>
+  /** The part of `warm` that puts files in the folder, without waiting for the fetch. */
+  stock(tree: Tree): Promise<unknown>
   /** Gives the worktree its files and its branch. */
   claim(tree: Tree): Promise<void>
   /** Deletes a spare checkout, or claims it if someone has changed it. */
@@ -128,23 +130,29 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     if (isSpare(tree)) await refreshIndex(tree.folder, () => isSpare(tree) && tree.record.filledAt === filledAt)
   }
 
+  async function stock(tree: Tree): Promise<{ base: Base; fetched: Promise<Localized | undefined> }> {
+    const { branch, repo } = tree.record
+    latest.set(repo.root, tree)
+    expire(tree)
+    const base = await baseOf(tree)
+    const fetched = startFetch(tree, base, FETCH_WARM_AGE_MS)
+    await inTurn(`spare ${repo.root}`, async () => {
+      if (latest.get(repo.root) !== tree || claiming.has(tree) || context.closing.aborted) return
+      await trees.lock(tree, async () => trees.get(branch) && isUnclaimed(tree) && ensureFiles(tree, base, fetched))
+      for (const other of otherSpares(tree)) await giveUp(other)
+    })
+    return { base, fetched }
+  }
+
   return {
+    stock,
     giveUp,
     expire,
     async warm(tree, opened) {
-      const { root } = tree.record.repo
       const { filledAt } = tree.record
       if (opened) openedAt.set(tree, Date.now())
-      latest.set(root, tree)
       bases.delete(tree)
-      expire(tree)
-      const base = await baseOf(tree)
-      const fetched = startFetch(tree, base, FETCH_WARM_AGE_MS)
-      await inTurn(`spare ${root}`, async () => {
-        if (latest.get(root) !== tree || claiming.has(tree) || context.closing.aborted) return
-        await trees.lock(tree, async () => isUnclaimed(tree) && ensureFiles(tree, base, fetched))
-        for (const other of otherSpares(tree)) await giveUp(other)
-      })
+      const { base, fetched } = await stock(tree)
       const note = await fetched
       await trees.lock(tree, async () => isSpare(tree) && catchUp(tree, base, note))
       if (tree.record.filledAt !== filledAt) context.background(settleIndex(tree))

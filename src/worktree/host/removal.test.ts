@@ -1,6 +1,16 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs'
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { git, makeRepo, writeFiles } from '../../../dev/driver/folders.ts'
 import { until } from '../../../dev/driver/until.ts'
@@ -40,7 +50,10 @@ test('a removal keeps the branch, saves an edited .env, names what goes and foll
   expect(await planRemoval(context, tree)).toMatchObject({ dirty: [], included: ['.env'], dropped: ['node_modules'] })
   await remove()
   expect([readdirSync(dirname(path)), read(repo, 'node_modules/marker')]).toEqual([[], 'alive'])
-  expect([git(repo, 'rev-parse', tree.record.branch), git(repo, 'worktree', 'list').split('\n').length]).toEqual([head, 1])
+  expect([git(repo, 'rev-parse', tree.record.branch), git(repo, 'worktree', 'list').split('\n').length]).toEqual([
+    head,
+    1,
+  ])
   await restore()
   expect(['a.txt', '.env', '.env.same'].map((name) => read(path, name))).toEqual(['committed', 'A=2', 'same'])
   expect(announced.at(-1)).toBe(`restored ${tree.record.branch}`)
@@ -107,20 +120,33 @@ test('a restore copes with a branch that was deleted, moved on or checked out me
   expect([recordOf(tree).note, read(path, 'a.txt')]).toEqual([expect.stringContaining('is checked out in'), 'unsaved'])
 })
 
-test.each([false, true])('a deleted folder comes back around what was written there since (pruned: %s)', async (pruned) => {
-  const { path, repo, tree, restore } = await setUp()
-  commit(path, { 'c.txt': 'c' })
-  rmSync(path, { recursive: true })
-  if (pruned) git(repo, 'worktree', 'prune')
-  writeFiles(path, { 'dir/b.txt': 'since' })
-  await restore()
-  expect([git(path, 'status', '-sb'), read(path, 'c.txt'), read(path, '.env')]).toEqual([`## ${tree.record.branch}\n M dir/b.txt`, 'c', 'A=1'])
-})
+test.each([false, true])(
+  'a deleted folder comes back around what was written there since (pruned: %s)',
+  async (pruned) => {
+    const { path, repo, tree, restore } = await setUp()
+    commit(path, { 'c.txt': 'c' })
+    rmSync(path, { recursive: true })
+    if (pruned) git(repo, 'worktree', 'prune')
+    writeFiles(path, { 'dir/b.txt': 'since' })
+    await restore()
+    expect([git(path, 'status', '-sb'), read(path, 'c.txt'), read(path, '.env')]).toEqual([
+      `## ${tree.record.branch}\n M dir/b.txt`,
+      'c',
+      'A=1',
+    ])
+  },
+)
 
 test('a removal that a crash cut short is undone or finished at the next start', async () => {
   const world = await setUp()
   const { path, tree, repo } = world
-  const saved = { folder: await world.context.store.folder('saves'), head: tree.record.baseSha, paths: [], dirty: false, reopen: true }
+  const saved = {
+    folder: await world.context.store.folder('saves'),
+    head: tree.record.baseSha,
+    paths: [],
+    dirty: false,
+    reopen: true,
+  }
   await world.context.trees.update(tree, { state: 'removed', saved })
   await world.restart()
   const again = world.context.trees.get(tree.record.branch)
@@ -161,5 +187,5 @@ test('any edits survive a removal, and arrive whole when applied to another fold
     expect(contentOf(target.record.path)).toEqual(content)
     expect(git(world.repo, 'status', '-s')).toBe('')
   })
-  await fc.assert(property, { seed: 4, numRuns: 10 })
+  await fc.assert(property, { seed: 4, numRuns: 6, examples: [[[{ path: 'a.txt/in', kind: 'link', text: '' }]]] })
 }, 60_000)

@@ -6,8 +6,9 @@ import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf } from './disk.ts'
 import { furnish } from './furnish.ts'
 import { advance, fill, register } from './git/checkout.ts'
-import { attach, headRef, stagedTree, withoutFilters } from './git/folder.ts'
-import { commitOf, inRepo } from './git/repo.ts'
+import { attach, headRef, stagedTree, unwatchedPaths, withoutFilters } from './git/folder.ts'
+import { occupied } from './git/merge.ts'
+import { changedPaths, commitOf, inRepo } from './git/repo.ts'
 import { holdsFiles } from './spare.ts'
 import type { Tree, TreeRecord } from './trees.ts'
 
@@ -29,7 +30,11 @@ async function returnTo(tree: Tree, branch: string, commit: string): Promise<Loc
   if (elsewhere) return detached(`${branch} is checked out in ${elsewhere}`, `${branch} 已在 ${elsewhere} 中检出`)
   if (!tip) await git(['update-ref', ref, commit, ''], inRepo(repo))
   try {
-    if (tip && tip !== commit) await advance(tree.folder, commit, tip)
+    if (tip && tip !== commit) {
+      const [ignored] = await occupied(tree.folder.path, await changedPaths(repo, commit, tip))
+      if (ignored) throw new Error(`${ignored} is in the way.`)
+      await advance(tree.folder, commit, tip)
+    }
   } catch {
     return detached(`${branch} has moved on in files that were saved`, `${branch} 的新提交改动了已保存的文件`)
   }
@@ -56,8 +61,9 @@ async function fromSaved(context: Context, tree: Tree, saved: NonNullable<TreeRe
         en: `Files that were already in the folder were left as they are. The saved ones are in ${saved.folder}.`,
         zh: `文件夹中已有的文件保持不变。保存的文件位于 ${saved.folder}。`,
       })
-    // What was saved is work, however old it is: the next removal must look at it again.
-    const filledAt = saved.dirty ? 0 : Date.now()
+    // Work that git cannot see is told by its time, so the next removal must take what came back for new.
+    const unwatched = new Set(Object.values(await unwatchedPaths(folder)).flat())
+    const filledAt = hadFiles || saved.paths.some((path) => unwatched.has(path)) ? 0 : Date.now()
     await context.trees.update(tree, { state: 'claimed', saved: undefined, fileNotes, filledAt })
   })
   if (!hadFiles) await erase(saved.folder)

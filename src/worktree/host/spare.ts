@@ -51,15 +51,16 @@ async function whileMoving(context: Context, tree: Tree, change: () => Promise<v
 
 export async function checkOut(context: Context, tree: Tree, commit: string): Promise<void> {
   const { trees } = context
+  const hadFiles = await holdsFiles(tree.record.path)
   const job = (): Promise<void> =>
     trees.step(tree, 'checkout', async (work) => {
       await register(tree.folder, commit)
       const fileNotes = await fill(tree.folder, commit, work, (staged) =>
         furnish(context, tree, staged, { commit, trusted: true, signal: work.signal }),
       )
-      await trees.update(tree, { state: 'spare', baseSha: commit, fileNotes, filledAt: Date.now() })
+      await trees.update(tree, { state: 'spare', baseSha: commit, fileNotes, filledAt: hadFiles ? 0 : Date.now() })
     })
-  await ((await holdsFiles(tree.record.path)) ? job() : whileMoving(context, tree, job))
+  await (hadFiles ? job() : whileMoving(context, tree, job))
 }
 
 export async function takeOver(context: Context, tree: Tree, spare: Tree): Promise<void> {

@@ -1,4 +1,5 @@
 /** What the chip and the list show. Records are sent at once; whatever needs git or the disk follows. */
+import { setTimeout as delay } from 'node:timers/promises'
 import PQueue from 'p-queue'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { Failure, type Localized } from '../../platform/failure.ts'
@@ -13,6 +14,8 @@ import { projectAt } from './reserve.ts'
 import { changesOf } from './status.ts'
 import { describe, isUnclaimed, type Tree } from './trees.ts'
 
+const REFRESH_PAUSE_MS = 3000
+
 interface Facts {
   changes?: Changes
   leftBehind?: number
@@ -25,6 +28,8 @@ export interface Views {
   list(): Row[]
   /** Reads again what changed in a worktree and, with `project`, in the project's own checkout. */
   refresh(tree: Tree, project?: boolean): void
+  /** The same after a pause, so that a run of quick tools costs one reading. */
+  refreshSoon(tree: Tree): void
   /** Works out the status of every worktree, then its size, for as long as `scope` is open. */
   survey(scope: Scope): void
 }
@@ -33,6 +38,7 @@ export function createViews(context: Context, lifecycle: Lifecycle, chats: Chats
   const { trees } = context
   const known = new WeakMap<Tree, Facts>()
   const queue = new PQueue({ concurrency: 2 })
+  const soon = new Set<Tree>()
   const queued = new Map<Tree, { project: boolean }>()
 
   function learn(tree: Tree, facts: Facts): void {
@@ -80,6 +86,15 @@ export function createViews(context: Context, lifecycle: Lifecycle, chats: Chats
 
   return {
     refresh,
+    refreshSoon(tree) {
+      if (soon.has(tree)) return
+      soon.add(tree)
+      const pause = delay(REFRESH_PAUSE_MS, undefined, { signal: context.closing })
+      pause.then(
+        () => soon.delete(tree) && refresh(tree),
+        () => {},
+      )
+    },
     async chat(desk) {
       const preferred = context.settings().newChats
       const tree = chats.treeOf(desk)
@@ -94,7 +109,8 @@ export function createViews(context: Context, lifecycle: Lifecycle, chats: Chats
         const { bytes, busy } = view.state === 'ready' ? (known.get(tree) ?? {}) : {}
         return { ...view, bytes, busy }
       }),
-    survey({ signal }) {
+    survey(scope) {
+      const signal = AbortSignal.any([scope.signal, context.closing])
       const each = (priority: number, read: (tree: Tree) => Promise<Facts>): void => {
         for (const tree of listed()) {
           const job = async (): Promise<void> => {

@@ -3,7 +3,7 @@
  * still lets the turn begin, so the step is checked again, and its messages are put back if it is refused.
  */
 import type { Adapter } from '../adapter.ts'
-import { listen, type Cordis } from '../cordis.ts'
+import { listen, wrapMethod, type Cordis } from '../cordis.ts'
 import { folderOf, liveAgent, logOf, type Agent, type Resumer, type UserMessage } from './agent.ts'
 import type { Passage, TurnGatePort } from '../../ports/host/turn-gate.ts'
 
@@ -14,6 +14,10 @@ interface Inbox {
 }
 
 type Looping = Agent & { inbox: Inbox }
+
+interface FileReferences {
+  list: (agent: Looping, query: string, signal: AbortSignal) => Promise<unknown>
+}
 
 export function passageOf(ctx: Cordis, agent: Agent, before: Passage['before']): Passage {
   const { parentSession, seedLength, isSeeded } = agent.session.header
@@ -85,6 +89,14 @@ export const turnGateOver = (resumer: Resumer): Adapter<TurnGatePort> => ({
         return next()
       }
       listen(ctx, scope, 'tools/pre-execute', beforeTool, { prepend: true })
+
+      // DSH remembers the first listing until a tool has run, an empty one too.
+      const references = ctx.get('fileReferences') as FileReferences | undefined
+      if (typeof references?.list !== 'function') return
+      wrapMethod(scope, references, 'list', (list) => async (agent, query, signal) => {
+        await check(passageOf(ctx, agent, 'completion'))?.(signal)
+        return list(agent, query, signal)
+      })
     },
   }),
 })

@@ -3,8 +3,8 @@
 export interface Passage {
   chat: string
   folder: string | undefined
-  /** A message has arrived for an idle chat, a model request is next, or a tool is about to run. */
-  before: 'message' | 'request' | 'tool'
+  /** What is next: an idle chat's new message, a model request, a tool, or listing files for `@` completion. */
+  before: 'message' | 'request' | 'tool' | 'completion'
   /** A brand-new chat that has had no turn. */
   fresh: boolean
 }

@@ -9,7 +9,7 @@ import type { Localized } from '../../../platform/failure.ts'
 import { git, gitRecords } from '../../../platform/host/git.ts'
 import { erase, moveInto, statOf, withScratch } from '../disk.ts'
 import { inTurn } from '../turns.ts'
-import { headRef, keepIndex, withIndex, type Folder } from './folder.ts'
+import { headRef, keepIndex, REFRESH, WHOLE_INDEX, withIndex, type Folder } from './folder.ts'
 import { inRepo } from './repo.ts'
 
 export interface Work {
@@ -46,6 +46,7 @@ async function point(file: string, target: string): Promise<void> {
 }
 
 async function link(folder: Folder): Promise<void> {
+  await point(join(folder.adminDir, 'commondir'), '../..')
   await point(join(folder.adminDir, 'gitdir'), join(folder.path, '.git'))
   if (!(await statOf(join(folder.path, '.git')))?.isDirectory())
     await point(join(folder.path, '.git'), `gitdir: ${folder.adminDir}`)
@@ -82,9 +83,9 @@ function readTree(folder: Folder, args: string[], { signal, onPercent }: Work): 
     if (percent) onPercent?.(Number(percent))
   }
   return withIndex(folder, async (index) => {
-    if (args[0] === '-m') await git(['update-index', '-q', '--ignore-submodules', '--refresh'], index.options())
+    if (args[0] === '-m') await git(REFRESH, index.options())
     const options = index.options({ signal, onStderr, env: { GIT_PROGRESS_DELAY: '0' } })
-    await git([...READ_TREE, '--no-recurse-submodules', ...args], options)
+    await git([...WHOLE_INDEX, ...READ_TREE, '--no-recurse-submodules', ...args], options)
     await keepIndex(folder, index)
   })
 }
@@ -104,7 +105,7 @@ export async function handOver(from: Folder, to: Folder): Promise<void> {
 /** Git rereads, at every `status`, the files written in the same second as its index. This ends that. */
 export function refreshIndex(folder: Folder, stillWanted: () => boolean): Promise<void> {
   return withIndex(folder, async (index) => {
-    await git(['update-index', '-q', '--ignore-submodules', '--refresh', '--force-write-index'], index.options())
+    await git([...WHOLE_INDEX, ...REFRESH, '--force-write-index'], index.options())
     if (stillWanted()) await keepIndex(folder, index)
   })
 }

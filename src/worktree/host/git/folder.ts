@@ -4,7 +4,7 @@ import { copyFile, rename, utimes } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
-import { blockingParent, statOf, withScratch } from '../disk.ts'
+import { blockingParent, namesIn, statOf, withScratch } from '../disk.ts'
 import { commitOf, configOf, inRepo, type Extra, type Repo } from './repo.ts'
 
 export interface Folder {
@@ -91,10 +91,21 @@ async function copyIndex(from: string, to: string): Promise<void> {
   await utimes(to, stats.atime, stats.mtime)
 }
 
+/** A split index names a base file, which git looks for in its git directory. The name is the hash of the content. */
+async function shareIndexBases({ repo, adminDir }: Folder): Promise<void> {
+  for (const name of await namesIn(adminDir))
+    if (/^sharedindex\.\w+$/.test(name)) await copyIndex(join(adminDir, name), join(repo.gitDir, name)).catch(() => {})
+}
+
+/** For a command whose index is kept: the base of a split one would land where the checkout does not look. */
+export const WHOLE_INDEX = ['-c', 'core.splitIndex=false']
+
+export const REFRESH = ['update-index', '-q', '--ignore-submodules', '--refresh']
+
 export function withIndex<T>(folder: Folder, job: (index: Index) => Promise<T>): Promise<T> {
   return withScratch(scratchParent(folder.repo), async (scratch) => {
     const file = join(scratch, 'index')
-    await copyIndex(join(folder.adminDir, 'index'), file)
+    await Promise.all([copyIndex(join(folder.adminDir, 'index'), file), shareIndexBases(folder)])
     return job({
       file,
       options: (extra = {}) => ({
@@ -195,7 +206,7 @@ export function stagedTree(folder: Folder): Promise<string | undefined> {
 /** Makes the index that of `commit`. No file changes. */
 export function resetIndex(folder: Folder, commit: string): Promise<void> {
   return withIndex(folder, async (index) => {
-    await git(['read-tree', '--reset', commit], index.options())
+    await git([...WHOLE_INDEX, 'read-tree', '--reset', commit], index.options())
     await keepIndex(folder, index)
   })
 }

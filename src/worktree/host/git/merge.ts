@@ -4,10 +4,10 @@ import { Failure, messageOf } from '../../../platform/failure.ts'
 import { git, gitRecords, runGit } from '../../../platform/host/git.ts'
 import type { Diff, Outcome, Patch } from '../../protocol.ts'
 import { blockingParent, mirror, statOf, walk, withScratch } from '../disk.ts'
-import { scratchParent, stageAll, withIndex, type Folder } from './folder.ts'
+import { REFRESH, scratchParent, stageAll, withIndex, type Folder } from './folder.ts'
 import { changedPaths, inRepo, privateCommit, type Repo } from './repo.ts'
 
-const MAX_PATCH_CHARS = 512 * 1024
+const MAX_PATCH_CHARS = 4 * 1024 * 1024
 const MAX_PATCH_BYTES = 64 * 1024 * 1024
 
 export interface Merged {
@@ -29,12 +29,12 @@ export async function diff(repo: Repo, from: string, to: string): Promise<Diff> 
   return { from, to, files }
 }
 
-/** One file's hunks, without git's header. */
+/** One file's patch. One that is too long ends after a whole hunk. */
 export async function patch(repo: Repo, from: string, to: string, path: string): Promise<Patch> {
   const args = ['--literal-pathspecs', 'diff-tree', '-r', '-p', from, to, '--', path]
   const whole = await git(args, inRepo(repo, { maxBytes: MAX_PATCH_BYTES }))
-  const text = whole.slice(whole.indexOf('\n@@') + 1)
-  return { text: text.slice(0, MAX_PATCH_CHARS), truncated: text.length > MAX_PATCH_CHARS }
+  const cut = whole.length > MAX_PATCH_CHARS ? whole.lastIndexOf('\n@@', MAX_PATCH_CHARS) : whole.length
+  return { text: `${whole.slice(0, cut)}\n`, truncated: cut < whole.length }
 }
 
 /** Merges two commits without touching any file or ref. */
@@ -97,7 +97,7 @@ export function applyTo(folder: Folder, { base, theirs, guarded = [], preview }:
 
     await withScratch(scratchParent(repo), async (backup) => {
       const options = index.options()
-      await git(['update-index', '-q', '--ignore-submodules', '--refresh'], options)
+      await git(REFRESH, options)
       // Git checks every file before it writes one, so after a dry run only a failing disk can stop it half-way.
       await git(['read-tree', '-n', '-m', '-u', '--no-recurse-submodules', ours, tree], options)
       const kept: string[] = []
