@@ -1,0 +1,36 @@
+/** The logic for a host that sets a chat's folder at its first message. The ports are stand-ins; git is real. */
+import { expect, test } from 'vitest'
+import { read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
+import { joinChats } from './chats.ts'
+
+async function movableHost(settings: Record<string, unknown>) {
+  const world = await setUpWorktrees(undefined, settings)
+  const desk = { chat: 'one', folder: world.repo, project: world.repo }
+  const resumed: string[] = []
+  let check
+  const chats = joinChats(world.context, world.lifecycle, {
+    desks: { get: async () => ({ ...desk }) },
+    placement: { movable: true, onNewChat() {}, move: async (_chat, folder) => Boolean((desk.folder = folder)) },
+    turnGate: { hold: (given) => (check = given), resume: async (chat) => void resumed.push(chat) },
+    chatChanged() {},
+  })
+  const pass = async (before, fresh = false) => check({ ...desk, before, fresh })?.(new AbortController().signal)
+  return { ...world, chats, desk, pass, resumed }
+}
+
+test('a brand-new chat moves at its first message, and no other chat does', async () => {
+  const { desk, pass, repo } = await movableHost({ newChats: true })
+  await pass('message')
+  expect(desk.folder).toBe(repo)
+  await pass('message', true)
+  expect([desk.folder === repo, read(desk.folder, 'a.txt')]).toEqual([false, 'a\n'])
+})
+
+test('a chat that cannot move is held until the user chooses the main checkout', async () => {
+  const { desk, pass, repo, chats, resumed } = await movableHost({ newChats: true, baseBranch: 'nowhere' })
+  await expect(pass('message', true)).rejects.toThrow('nowhere')
+  await expect(pass('request')).rejects.toThrow('nowhere')
+  expect(await chats.useProject('one')).toBe('one')
+  await pass('message', true)
+  expect([desk.folder, resumed]).toEqual([repo, ['one']])
+})
