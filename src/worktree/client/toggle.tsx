@@ -31,7 +31,10 @@ export function Toggle({ chat, blanks }: { chat: string; blanks: BlankChatsPort 
   const misplaced = blank && view && !view.stranded && checked !== (view.worktree !== undefined)
 
   useEffect(() => {
-    if (misplaced) blanks.replace(chat, (to) => remote.call('carry', { from: chat, to })).catch(showError)
+    if (!misplaced) return
+    // A host either moves the chat, and can then start preparing, or needs another blank chat in its place.
+    remote.call('attend', { chat, why: 'typing' }).catch(() => {})
+    blanks.replace(chat, (to) => remote.call('carry', { from: chat, to })).catch(showError)
   }, [misplaced, chat, blanks])
 
   if (!view) return null

@@ -3,14 +3,18 @@ import { expect, test } from 'vitest'
 import { read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
 import { joinChats } from './chats.ts'
 
-async function movableHost(settings: Record<string, unknown>) {
+async function movableHost(settings: Record<string, unknown>, moves = true) {
   const world = await setUpWorktrees(undefined, settings)
   const desk = { chat: 'one', folder: world.repo, project: world.repo }
   const resumed: string[] = []
   let check
   const chats = joinChats(world.context, world.lifecycle, {
     desks: { get: async () => ({ ...desk }) },
-    placement: { movable: true, onNewChat() {}, move: async (_chat, folder) => Boolean((desk.folder = folder)) },
+    placement: {
+      movable: true,
+      onNewChat() {},
+      move: async (_chat, folder) => moves && Boolean((desk.folder = folder)),
+    },
     turnGate: { hold: (given) => (check = given), resume: async (chat) => void resumed.push(chat) },
     chatChanged() {},
   })
@@ -33,4 +37,11 @@ test('a chat that cannot move is held until the user chooses the main checkout',
   expect(await chats.useProject('one')).toBe('one')
   await pass('message', true)
   expect([desk.folder, resumed]).toEqual([repo, ['one']])
+})
+
+test('a chat that something else has moved gives its worktree back', async () => {
+  const { pass, context } = await movableHost({ newChats: true }, false)
+  await pass('message', true)
+  await pass('request')
+  expect(context.trees.all().map(({ record }) => record)).toMatchObject([{ state: 'removed', sessionId: null }])
 })

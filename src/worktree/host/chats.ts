@@ -9,6 +9,7 @@ import type { Lifecycle } from './lifecycle.ts'
 import { discard } from './repair.ts'
 import { projectAt, reserve, type Project } from './reserve.ts'
 import { cancelled, isUnclaimed, workFolder, type Tree } from './trees.ts'
+import { inTurn } from './turns.ts'
 
 export interface Host {
   chats: ChatsPort
@@ -82,12 +83,24 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
     const tree = treeOf(seat)
     if (!tree) return
     await lifecycle.ensure(tree)
-    if (trees.at(seat.folder) !== tree) await placement.move(seat.chat, workFolder(tree))
+    if (trees.at(seat.folder) === tree || (await placement.move(seat.chat, workFolder(tree)))) return
+    // Something else has given the chat a folder already, and a chat never gets two worktrees.
+    await disown(seat.chat, tree)
+    await lifecycle.remove(tree, { force: false, reopen: false })
+  }
+
+  async function disown(chat: string, tree?: Tree): Promise<void> {
+    declined.add(chat)
+    if (tree) await trees.update(tree, { sessionId: null })
   }
 
   /** For a host that did not ask when it created the chat, or whose user has switched worktrees on since. */
   async function placeLate({ chat, folder }: Seat): Promise<void> {
-    if (folder && !treeOf({ chat, folder }) && !declined.has(chat)) await (await place(folder))?.settle(chat)
+    await inTurn(`place ${chat}`, async () => {
+      if (!folder || treeOf({ chat, folder }) || declined.has(chat)) return
+      await (await place(folder))?.settle(chat)
+      host.chatChanged(chat)
+    })
   }
 
   function stoppable(seat: Seat, job: () => Promise<void>): Wait {
@@ -182,7 +195,7 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
     async useProject(chat) {
       const desk = await desks.get(chat)
       if (trees.at(desk.folder) && !(await placement.move(chat, desk.project ?? ''))) return startOver(desk, true)
-      declined.add(chat)
+      await disown(chat, treeOf(desk))
       return resume(chat)
     },
   }
