@@ -14,6 +14,8 @@ const LISTED = Number(process.env.BENCH_WORKTREES ?? 100)
 /** Long enough for what follows a checkout to end, so that one measurement does not pay for another. */
 const SETTLE_MS = 1500
 
+const ALONE = Object.fromEntries(['terminal', 'files', 'side-chat', 'repl'].map((id) => [id, { enabled: false }]))
+
 function project(host: Host, count: number): string {
   const files: Files = { '.gitignore': '.env\n' }
   for (let at = 0; at < count; at++)
@@ -65,7 +67,7 @@ async function listing(host: Host): Promise<{ rows: number; sizes: number }> {
 }
 
 export default (async (report) => {
-  const host = await startHost()
+  const host = await startHost({ config: process.env.BENCH_ALL_FEATURES ? {} : ALONE })
   try {
     if (LISTED > 0) {
       const root = project(host, 100)
@@ -84,14 +86,16 @@ export default (async (report) => {
       report({ name: `${LISTED} worktrees, every status and size`, ours: sizes, unit: 'ms' })
     }
 
-    const outside = host.folder()
-    const stock = async (typing: 'long' | 'none'): Promise<number> => {
+    const stock = async (repo: string, typing: 'long' | 'none'): Promise<number> => {
+      await host.configure('worktree', { newChats: false })
       const samples = []
-      for (let round = 0; round < 7; round++) samples.push(await firstRequest(host, outside, typing, false))
+      for (let round = 0; round < 5; round++) samples.push(await firstRequest(host, repo, typing, false))
+      await host.configure('worktree', { newChats: true })
       return median(samples)
     }
     for (const count of SIZES) {
       const repo = project(host, count)
+      const without = { long: await stock(repo, 'long'), none: await stock(repo, 'none') }
       let made = 0
       const { plain, prepared, cold } = await sideBySide(count > 10_000 ? 2 : 5, {
         plain: () =>
@@ -104,8 +108,8 @@ export default (async (report) => {
       })
       const baseline = { name: 'git fetch and git worktree add', value: plain }
       const name = `${count.toLocaleString('en')} files, added to the first request`
-      report({ name: `${name}, prepared`, ours: prepared - (await stock('long')), unit: 'ms', baseline, atMost: 0.1 })
-      report({ name: `${name}, no typing time`, ours: cold - (await stock('none')), unit: 'ms', baseline, atMost: 1.2 })
+      report({ name: `${name}, prepared`, ours: prepared - without.long, unit: 'ms', baseline, atMost: 0.1 })
+      report({ name: `${name}, no typing time`, ours: cold - without.none, unit: 'ms', baseline, atMost: 1.2 })
     }
   } finally {
     await host.close()

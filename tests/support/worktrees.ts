@@ -69,7 +69,7 @@ export async function setUpWorktrees(files: Files = { 'a.txt': 'a\n' }, settings
       Object.assign(world, await start(scratch, settings, busy))
     },
     /** Gives the repository a bare origin, and returns someone else's clone of it. */
-    addOrigin(): string {
+    addOrigin: (): string => {
       git(scratch, 'clone', '-q', '--bare', repo, 'origin.git')
       git(repo, 'remote', 'add', 'origin', join(scratch, 'origin.git'))
       git(repo, 'fetch', '-q')

@@ -126,7 +126,7 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
     if (passage.before === 'completion') {
       const own = trees.at(passage.folder)
       if (!own || !isUnclaimed(own) || own.record.state === 'spare') return undefined
-      return async () => void (await (lifecycle.isEnsuring(own) ? lifecycle.ensure(own) : lifecycle.stock(own)))
+      return () => (lifecycle.isEnsuring(own) ? lifecycle.ensure(own) : lifecycle.stock(own))
     }
     const failure = stranded.get(passage.chat)
     if (failure) return () => Promise.reject(failure)

@@ -1,6 +1,6 @@
 /** File operations on a checkout. None of them follows a link. */
 import { constants, type Stats } from 'node:fs'
-import { cp, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises'
+import { cp, lstat, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { codeOf } from '../../platform/failure.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
@@ -17,6 +17,14 @@ function orAbsent<T>(fallback: T): (error: unknown) => T {
 export const statOf = (path: string): Promise<Stats | undefined> => lstat(path).catch(orAbsent(undefined))
 export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(orAbsent([]))
 export const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 })
+
+/** Sets one of git's one-line files. It is replaced whole, where writing to it would follow a link. */
+export async function point(file: string, line: string): Promise<void> {
+  const next = `${file}.next`
+  await erase(next)
+  await writeFile(next, `${line}\n`, { flag: 'wx' })
+  await rename(next, file)
+}
 
 /** `path` and everything below it. */
 export async function* walk(path: string, known?: Stats): AsyncGenerator<[path: string, stats: Stats]> {

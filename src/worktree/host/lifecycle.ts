@@ -27,7 +27,7 @@ export interface Lifecycle extends Pick<Preparer, 'giveUp' | 'stock'> {
   ensure(tree: Tree): Promise<void>
   isEnsuring(tree: Tree): boolean
   /** Resolves when every `ensure` under way has ended. */
-  ensured(): Promise<void>
+  ensured(): Promise<unknown>
   /** What must end before a tool runs there, though the model need not wait for it. */
   finishing(tree: Tree): (() => Promise<void>) | undefined
   remove(tree: Tree, how: { force: boolean; reopen: boolean }): Promise<void>
@@ -95,7 +95,7 @@ export function createLifecycle(context: Context, onReady: (tree: Tree, how: 'ne
     isReady,
     giveUp: (tree) => preparer.giveUp(tree),
     stock: (tree) => repaired.then(() => preparer.stock(tree)),
-    ensured: async () => void (await Promise.allSettled(ensuring.values())),
+    ensured: () => Promise.allSettled(ensuring.values()),
     isEnsuring: (tree) => ensuring.has(tree),
     finishing: (tree) => finishing.get(tree),
     warm: (tree, opened) => context.background(repaired.then(() => preparer.warm(tree, opened))),

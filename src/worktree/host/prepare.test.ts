@@ -98,7 +98,7 @@ describe('the base', () => {
     if (handler) {
       const server = createServer(handler).listen(0, '127.0.0.1')
       await once(server, 'listening')
-      onTestFinished(() => void server.close().closeAllConnections())
+      onTestFinished(() => server.close().closeAllConnections())
       git(world.repo, 'remote', 'set-url', 'origin', `http://127.0.0.1:${server.address().port}/repo`)
       git(world.repo, 'config', 'remote.origin.proxy', '')
     }
@@ -149,6 +149,14 @@ describe('the spare checkout', () => {
       tree.record.branch,
       'mine',
     ])
+  })
+
+  test('catches up with a commit made while the user typed', async () => {
+    const world = await setUpWorktrees()
+    const tree = await spare(world)
+    const tip = commit(world.repo, { 'b.txt': 'b\n' })
+    const { path } = (await world.claimed(tree)).record
+    expect([git(path, 'rev-parse', 'HEAD'), read(path, 'b.txt')]).toEqual([tip, 'b\n'])
   })
 
   test('is made again if someone deletes it', async () => {

@@ -24,7 +24,7 @@ export interface Preparer {
   /** Gets a blank chat's checkout ready ahead of its first message. */
   warm(tree: Tree, opened: boolean): Promise<void>
   /** The part of `warm` that puts files in the folder, without waiting for the fetch. */
-  stock(tree: Tree): Promise<unknown>
+  stock(tree: Tree): Promise<void>
   /** Gives the worktree its files and its branch. */
   claim(tree: Tree): Promise<void>
   /** Deletes a spare checkout, or claims it if someone has changed it. */
@@ -38,6 +38,7 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
   const fetchSince = createFetches(context)
   const openedAt = new WeakMap<Tree, number>()
   const bases = new WeakMap<Tree, { wanted: string; base: Base }>()
+  const caughtUp = new WeakMap<Tree, { base: Base; fetchNote?: Localized; proof: string; sha: string }>()
   const claiming = new Set<Tree>()
   /** By project: the blank chat seen last, which is the one that gets the spare checkout. */
   const latest = new Map<string, Tree>()
@@ -64,11 +65,13 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     return fetched
   }
 
-  async function createBranch(tree: Tree, base?: Base): Promise<void> {
+  /** Rejects, and makes no branch, unless every line of `proof` holds. */
+  async function createBranch(tree: Tree, base?: Base, proof = ''): Promise<void> {
     const { folder, record } = tree
     const ref = `refs/heads/${record.branch}`
-    const args = ['update-ref', '-m', 'branch: Created for a chat', ref, headRef(folder), '']
-    await git(args, inRepo(record.repo)).catch(async (error: unknown) => {
+    const args = ['update-ref', '-m', 'branch: Created for a chat', '--stdin']
+    const input = `${proof}create ${ref} ${headRef(folder)}\n`
+    await git(args, inRepo(record.repo, { input })).catch(async (error: unknown) => {
       // An attempt that was cut short has made it already.
       if ((await commitOf(record.repo, ref)) !== record.baseSha) throw error
     })
@@ -108,6 +111,7 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     if (tip.sha !== tree.record.baseSha && !(await isTouched(tree))) await moveTo(context, tree, tip.sha)
     const baseNotes = [fetchNote, tip.note].filter((note) => note !== undefined)
     tree.record = { ...tree.record, baseBranch: base.branch, baseNotes }
+    caughtUp.set(tree, { base, fetchNote, proof: tip.proof, sha: tip.sha })
     trees.changed(tree)
   }
 
@@ -145,7 +149,9 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
   }
 
   return {
-    stock,
+    async stock(tree) {
+      await stock(tree)
+    },
     giveUp,
     expire,
     async warm(tree, opened) {
@@ -175,8 +181,11 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
             Promise.race([fetched, once(signal, 'abort').then(() => skipped)]),
           )
           context.closing.throwIfAborted()
-          await catchUp(tree, base, note)
-          await createBranch(tree, base)
+          const slowly = (): Promise<void> => catchUp(tree, base, note).then(() => createBranch(tree, base))
+          // If nothing has moved since the checkout caught up, one git process both proves that and makes the branch.
+          const known = caughtUp.get(tree)
+          const isCurrent = known?.base === base && known.fetchNote === note && known.sha === tree.record.baseSha
+          await (isCurrent ? createBranch(tree, base, known.proof).catch(slowly) : slowly())
         })
         clearTimeout(timers.get(tree))
         timers.delete(tree)

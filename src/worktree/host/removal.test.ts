@@ -36,7 +36,12 @@ function contentOf(folder: string, below = ''): Record<string, string> {
     const stats = lstatSync(full)
     if (path === '.git') return []
     if (stats.isDirectory()) return Object.entries(contentOf(folder, path))
-    return [[path, stats.isSymbolicLink() ? `-> ${readlinkSync(full)}` : `${stats.mode & 0o100} ${readFileSync(full)}`]]
+    return [
+      [
+        path,
+        stats.isSymbolicLink() ? `-> ${readlinkSync(full)}` : `${stats.mode & 0o100} ${readFileSync(full, 'utf8')}`,
+      ],
+    ]
   })
   return Object.fromEntries(entries)
 }

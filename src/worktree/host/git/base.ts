@@ -17,6 +17,8 @@ export interface Base {
 export interface Tip {
   sha: string
   note?: Localized
+  /** Lines for `git update-ref --stdin` that fail if either branch has moved since. */
+  proof: string
 }
 
 export const QUIET_FETCH = [
@@ -29,6 +31,7 @@ export const QUIET_FETCH = [
   '--no-auto-gc',
 ]
 
+const localRef = ({ branch }: Base): string => (branch === 'HEAD' ? branch : `refs/heads/${branch}`)
 const remoteRef = ({ upstream }: Base): string | undefined =>
   upstream && `refs/remotes/${upstream.remote}/${upstream.branch}`
 
@@ -91,29 +94,28 @@ export async function fetchBase(
 
 export async function tipsOf(repo: Repo, base: Base): Promise<{ local?: string; remote?: string }> {
   const theirs = remoteRef(base)
-  const [local, remote] = await Promise.all([
-    commitOf(repo, base.branch === 'HEAD' ? 'HEAD' : `refs/heads/${base.branch}`),
-    theirs && commitOf(repo, theirs),
-  ])
+  const [local, remote] = await Promise.all([commitOf(repo, localRef(base)), theirs && commitOf(repo, theirs)])
   return { local, remote }
 }
 
 /** The remote tip, or the local branch if that is strictly ahead. */
 export async function tipOf(repo: Repo, base: Base): Promise<Tip> {
   const { local, remote } = await tipsOf(repo, base)
-  if (local && (!remote || (await isAncestor(repo, remote, local)))) return { sha: local }
+  const verify = (ref?: string, sha?: string): string => (ref ? `verify ${ref}${sha ? ` ${sha}` : ''}\n` : '')
+  const proof = verify(localRef(base), local) + verify(remoteRef(base), remote)
+  if (local && (!remote || (await isAncestor(repo, remote, local)))) return { sha: local, proof }
   if (!remote)
     throw new Failure(409, 'no-base', {
       en: `The base branch "${base.branch}" does not exist. Change it in the Worktree settings.`,
       zh: `基础分支“${base.branch}”不存在。请在工作树设置中修改。`,
     })
-  if (!local || (await isAncestor(repo, local, remote))) return { sha: remote }
+  if (!local || (await isAncestor(repo, local, remote))) return { sha: remote, proof }
   const name = `${base.upstream?.remote}/${base.upstream?.branch}`
   const note = {
     en: `Your ${base.branch} and ${name} have diverged. This starts from ${name}, without your unpushed commits.`,
     zh: `本地 ${base.branch} 与 ${name} 已分叉。此工作树从 ${name} 开始，不含未推送的提交。`,
   }
-  return { sha: remote, note }
+  return { sha: remote, note, proof }
 }
 
 /**

@@ -4,10 +4,9 @@
  */
 import { mkdir, readFile, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import type { Localized } from '../../../platform/failure.ts'
 import { git, gitRecords } from '../../../platform/host/git.ts'
-import { erase, moveInto, statOf, withScratch } from '../disk.ts'
+import { erase, moveInto, point, statOf, withScratch } from '../disk.ts'
 import { inTurn } from '../turns.ts'
 import { headRef, keepIndex, REFRESH, WHOLE_INDEX, withIndex, type Folder } from './folder.ts'
 import { inRepo } from './repo.ts'
@@ -37,12 +36,6 @@ export function register(folder: Folder, commit: string): Promise<void> {
 
 export function unregister(folder: Folder): Promise<void> {
   return inTurn(`worktrees ${folder.repo.commonDir}`, () => erase(folder.adminDir))
-}
-
-/** Replaces the file, where writing to it would follow a link. */
-async function point(file: string, target: string): Promise<void> {
-  await erase(file)
-  await writeFileAtomic(file, `${target}\n`, { fsync: false })
 }
 
 async function link(folder: Folder): Promise<void> {

@@ -4,7 +4,7 @@ import { copyFile, rename, utimes } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
-import { blockingParent, namesIn, statOf, withScratch } from '../disk.ts'
+import { blockingParent, namesIn, point, statOf, withScratch } from '../disk.ts'
 import { commitOf, configOf, inRepo, type Extra, type Repo } from './repo.ts'
 
 export interface Folder {
@@ -43,7 +43,13 @@ export async function branchOf(folder: Folder): Promise<string | undefined> {
 }
 
 export async function attach(folder: Folder, branch: string): Promise<void> {
-  await git(['symbolic-ref', headRef(folder), `refs/heads/${branch}`], inRepo(folder.repo))
+  const ref = `refs/heads/${branch}`
+  if (await statOf(join(folder.repo.commonDir, 'reftable'))) {
+    await git(['symbolic-ref', headRef(folder), ref], inRepo(folder.repo))
+    return
+  }
+  // A first message waits for this, and it takes a tenth of the time of starting git.
+  await point(join(folder.adminDir, 'HEAD'), `ref: ${ref}`)
 }
 
 const OPERATIONS = {
