@@ -1,10 +1,9 @@
 /** Builds the package's `lib/`. Every library is bundled, so installing it fetches and compiles nothing. */
-import { existsSync } from 'node:fs'
 import { copyFile, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { build as bundle, type Metafile } from 'esbuild'
 import { ROOT } from '../paths.js'
-import { forBrowser, forNode } from './bundlers.ts'
+import { forBrowser, forKernel, forNode } from './bundlers.ts'
 import { licenceNotices } from './licences.ts'
 
 /** The entry point's file and every file that it imports statically: what a page loads at once. */
@@ -39,11 +38,10 @@ export async function build(lib = join(ROOT, 'lib')): Promise<Metafile[]> {
   await rm(lib, { recursive: true, force: true })
   const node = async (entryPoints: Record<string, string>): Promise<Metafile> =>
     (await bundle({ ...forNode, entryPoints, splitting: true, outdir: lib })).metafile
-  const kernel = 'src/repl/kernel/main.ts'
   const metafiles = await Promise.all([
     buildBrowser(lib),
     node({ host: 'src/host.ts', typert: 'src/typert.ts' }),
-    ...(existsSync(join(ROOT, kernel)) ? [node({ kernel })] : []),
+    bundle({ ...forKernel, outdir: lib }).then(({ metafile }) => metafile),
   ])
   await copyFile(join(ROOT, 'src/flows/terminal-panel/types.ts'), join(lib, 'types.d.ts'))
   await writeFile(join(lib, 'types.js'), 'export {}\n')

@@ -52,6 +52,15 @@ export const forNode = {
   },
 } satisfies BuildOptions
 
+/** The kernel starts for every chat: ES modules shake down to less code, and ASCII source takes half the memory. */
+export const forKernel = {
+  ...forNode,
+  entryPoints: { kernel: 'src/repl/kernel/main.ts' },
+  splitting: true,
+  mainFields: ['module', 'main'],
+  charset: 'ascii',
+} satisfies BuildOptions
+
 export const forBrowser = {
   ...common,
   platform: 'browser',

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import { afterAll, afterEach, beforeAll } from 'vitest'
-import { forNode } from '../../dev/build/bundlers.ts'
+import { forKernel } from '../../dev/build/bundlers.ts'
 import { scratchFolder, writeFiles, type Files } from '../../dev/driver/folders.ts'
 import { startKernel } from '../../src/repl/host/kernel-process.ts'
 import type { Cell, CellResult, KernelOptions, KernelProcess } from '../../src/repl/host/kernel-types.ts'
@@ -31,9 +31,7 @@ export function setUpKernels() {
   beforeAll(async () => {
     writeFiles(join(root, 'lib'), { 'package.json': '{"type":"module"}' })
     await build({
-      ...forNode,
-      entryPoints: { kernel: 'src/repl/kernel/main.ts' },
-      splitting: true,
+      ...forKernel,
       outdir: join(root, 'lib'),
     })
   })

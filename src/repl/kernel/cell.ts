@@ -121,19 +121,23 @@ export class CellRun implements Flow {
     for (const { specifier, names, line } of imports) {
       this.importing = { cell: this.cell, line }
       const from: ModuleRequest = { how: 'import', specifier }
-      const { exports } = await modules.load(from)
+      // A module that gives only types need not exist at run time.
+      const isTypes = names.length > 0 && names.every(({ usedAs }) => usedAs === 'type')
+      const { exports } = await modules.load(from).catch((error: unknown) => {
+        if (isTypes) return { exports: {} }
+        throw error
+      })
       flows.guard()
       if (names.length === 0) modules.sideEffects.set(specifier, from)
-      for (const { local, exported, used } of names) {
+      for (const { local, exported, usedAs } of names) {
         if (Modules.link(bindings, local, { from, exported }, exports)) {
           this.initialised.add(local)
           continue
         }
         const problem = `The module '${specifier}' has no export named '${exported}'`
-        if (used) throw new SyntaxError(problem)
+        if (usedAs === 'value') throw new SyntaxError(problem)
         this.declared = this.declared.filter((name) => name !== local)
-        // Named a second time and yet not as a value, it is a type.
-        if (this.source.split(local).length <= 2) this.realm.note(`${problem}, so it was taken for a type.`)
+        if (!usedAs) this.realm.note(`${problem}, so it was taken for a type.`)
       }
     }
     this.importing = undefined

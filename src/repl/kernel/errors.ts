@@ -1,6 +1,4 @@
 // Describes an error for the model: its cause, the cell and line, a code frame, and none of the kernel's frames.
-import { dirname } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { inspect, types } from 'node:util'
 import { trim } from '../kernel-text.ts'
 import { LINE_BREAK } from './compile/parse.ts'
@@ -12,7 +10,7 @@ const MAX_FRAMES = 10
 const MAX_CAUSES = 3
 const FRAME = /^\s+at /
 const CELL_POSITION = /\bcell-(\d+):(\d+)(?::\d+)?/
-const OWN_FOLDERS = [dirname(import.meta.url), dirname(fileURLToPath(import.meta.url))]
+const OWN_FOLDER = new URL('.', import.meta.url).href
 
 export interface Position {
   cell: number
@@ -52,6 +50,24 @@ export class Sources {
 
 const isError = (value: unknown): value is Error => types.isNativeError(value) || value instanceof Error
 
+/** Keeps the kernel's frames, and the columns of compiled text, out of every stack, including those that cells print. */
+export function cleanStacks(): void {
+  const format = Reflect.get(Error, 'prepareStackTrace') as (error: Error, sites: NodeJS.CallSite[]) => string
+  const isOwn = (file: string): boolean => file.startsWith(OWN_FOLDER)
+  // The kernel's frames count towards the limit.
+  Error.stackTraceLimit = 30
+  Error.prepareStackTrace = (error, sites) => {
+    const files = sites.map((site) => site.getFileName() ?? '')
+    const last = files.findLastIndex((file) => file && !isOwn(file) && !file.startsWith('node:'))
+    const shown = sites.filter((_, index) => !isOwn(files[index] ?? '') && (last < 0 || index <= last))
+    return unmark(
+      format(error, shown)
+        .replace(/\b(cell-\d+:\d+):\d+/g, '$1')
+        .replace(/\bcell\u034f\.(?:let\.)?/g, ''),
+    )
+  }
+}
+
 function framesOf(error: unknown): string[] {
   const stack = isError(error) && typeof error.stack === 'string' ? error.stack : ''
   // A message may quote another stack, as that of a failed child process does.
@@ -60,7 +76,7 @@ function framesOf(error: unknown): string[] {
     .slice(messageEnd < 0 ? 0 : messageEnd + (error as Error).message.length)
     .split('\n')
     .filter((line) => FRAME.test(line) && /:\d+\)?$/.test(line) && !/[( ]node:/.test(line))
-    .filter((line) => !OWN_FOLDERS.some((folder) => line.includes(`${folder}/`)))
+    .filter((line) => !line.includes(OWN_FOLDER))
 }
 
 export function positionsOf(error: unknown): Position[] {
@@ -93,7 +109,7 @@ export function describeError(error: unknown, sources: Sources, maxChars: number
         frame
           .replace(CELL_POSITION, 'cell $1:$2')
           .replace(/\?v=\d+/, '')
-          .replace(/\b(?:cell\u034f\.(?:let\.|last\b)|Object\.<anonymous>)/, '')
+
           .replace(FRAME, '  at '),
       )
       .filter((frame, index, all) => frame !== all[index - 1])

@@ -44,24 +44,44 @@ function guessFile(specifier: string, parentUrl: string): string | undefined {
     .find((path) => fingerprintOf(path) !== undefined)
 }
 
-const load: LoadHookSync = (url, context, next) => {
+const MODULE_SYNTAX = /^\s*(?:import|export)\s/m
+const require = createRequire(import.meta.url)
+
+/** `isStale` says that an older version of the file has been loaded. */
+function load(isStale: boolean, ...[url, context, next]: Parameters<LoadHookSync>): ReturnType<LoadHookSync> {
   const path = pathOf(url) ?? ''
   // JSON loads with or without `with { type: 'json' }`.
   if (path.endsWith('.json')) return next(url, { ...context, importAttributes: { type: 'json' } })
+  const isImport = [...context.conditions].includes('import')
   const [, system, jsx] = /\.(?:([cm]?)ts|([jt]sx))$/.exec(path) ?? []
-  if (system === undefined && !jsx) return next(url, context)
+  const isTyped = system !== undefined || jsx !== undefined
+  // `require` drops the version from a URL, so it gets an edited ES module as CommonJS.
+  const mustConvert =
+    isStale && !isImport && /\.[cm]?[jt]sx?$/.test(path) && MODULE_SYNTAX.test(readFileSync(path, 'utf8'))
+  if (!isTyped && !mustConvert) {
+    const loaded = next(url, context)
+    // Imported afresh, `module.exports = require(…)` would meet an empty stand-in that Node takes for a cycle.
+    if (isStale && isImport && loaded.format === 'commonjs') require(path)
+    return loaded
+  }
   const typed = readFileSync(path, 'utf8')
+  const converts = mustConvert || system === 'c'
   const isCommonJs =
-    system === 'c' ||
-    (system !== 'm' && /\b(?:require\(|module\.exports\b)/.test(typed) && !/^\s*(?:import|export)\s/m.test(typed))
+    converts || (system !== 'm' && /\b(?:require\(|module\.exports\b)/.test(typed) && !MODULE_SYNTAX.test(typed))
   const source = stripTypes(typed, {
     filePath: path,
-    transforms: ['typescript', ...(jsx ? ['jsx' as const] : []), ...(system === 'c' ? ['imports' as const] : [])],
+    transforms: ['typescript', ...(jsx ? ['jsx' as const] : []), ...(converts ? ['imports' as const] : [])],
+    keepUnusedImports: !isTyped,
     jsxRuntime: 'automatic',
     production: true,
     preserveDynamicImport: true,
   })
-  return { format: isCommonJs ? 'commonjs' : 'module', source, shortCircuit: true }
+  const meta = `({url:require("url").pathToFileURL(__filename).href,filename:__filename,dirname:__dirname})`
+  return {
+    format: isCommonJs ? 'commonjs' : 'module',
+    source: converts ? source.replace(/\bimport\.meta(?=\.(?:url|filename|dirname)\b)/g, meta) : source,
+    shortCircuit: true,
+  }
 }
 
 /** Node never forgets an ES module, so a file that must load again gets a new URL. */
@@ -69,7 +89,6 @@ export class ModuleHooks {
   /** Every file that was resolved, in order, since it was last forgotten. */
   private readonly files = new Map<string, { fingerprint: string | undefined; importers: Set<string> }>()
   private readonly versions = new Map<string, number>()
-  private readonly requireCache = createRequire(import.meta.url).cache
 
   constructor(cellUrl: string) {
     const resolve: ResolveHookSync = (request, context, next) => {
@@ -92,7 +111,7 @@ export class ModuleHooks {
       const version = this.versions.get(path)
       return isImport && version && !found.url.includes('?') ? { ...found, url: `${found.url}?v=${version}` } : found
     }
-    registerHooks({ resolve, load })
+    registerHooks({ resolve, load: (url, ...rest) => load(this.versions.has(pathOf(url) ?? ''), url, ...rest) })
   }
 
   /** Forgets the project files that changed on disk, and whatever imports them. */
@@ -120,11 +139,15 @@ export class ModuleHooks {
 
   private forget(paths: string[]): void {
     const stale = new Set(paths)
+    // A repeated `require` skips the hooks, and shows only among the module's children.
+    for (const module of stale.size > 0 ? Object.values(require.cache) : []) {
+      for (const child of module?.children ?? []) this.files.get(child.filename)?.importers.add(module?.filename ?? '')
+    }
     for (const path of stale) {
       for (const importer of this.files.get(path)?.importers ?? []) stale.add(importer)
       this.files.delete(path)
       this.versions.set(path, (this.versions.get(path) ?? 0) + 1)
-      Reflect.deleteProperty(this.requireCache, path)
+      Reflect.deleteProperty(require.cache, path)
     }
   }
 }

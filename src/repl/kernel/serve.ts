@@ -7,6 +7,7 @@ import { BULK, REQUESTS, splitLines, TAG_VARIABLE } from '../kernel-channels.ts'
 import type { Request } from '../kernel-protocol.ts'
 import { CellRun, type Outcome } from './cell.ts'
 import { compile } from './compile/compile.ts'
+import { cleanStacks } from './errors.ts'
 import { captureOutput, send } from './output.ts'
 import { clip, listVariables } from './preview.ts'
 import { Realm } from './realm.ts'
@@ -29,7 +30,7 @@ function readBulk(size: number): Buffer {
 
 export function serve(watchdog: Worker, signals: Signals): void {
   captureOutput()
-  Error.stackTraceLimit = 30
+  cleanStacks()
   const realm = new Realm(signals)
   const saver = new Saver(realm)
   const kernelId = process.env[TAG_VARIABLE]?.split(':')[0] ?? ''

@@ -82,7 +82,7 @@ export function compile(source: string, cell: number, environment: Environment):
     ...globals,
     code: `(async function(${CONTEXT}){"use strict";${hoisting(tree)}${tree.text.toString()}\n})`,
     declared: [...tree.declared.keys()],
-    imports: importsOf(tree).map((each) => ({ ...each, line: lineAt(each.offset) })),
+    imports: importsOf(tree, source).map((each) => ({ ...each, line: lineAt(each.offset) })),
     endsInCall: last?.type === 'CallExpression',
   }
 }

@@ -7,14 +7,21 @@ import { isEnumBody } from './typescript.ts'
 
 export interface Import {
   specifier: string
-  /** `exported` is absent for `* as local`. `used` says that the cell uses it as a value. */
-  names: { local: string; exported: string | undefined; used: boolean }[]
+  /** `exported` is absent for `* as local`. `usedAs` says what the rest of the cell does with the name. */
+  names: { local: string; exported: string | undefined; usedAs: 'value' | 'type' | undefined }[]
   offset: number
 }
 
 const textOf = (node: Identifier | Literal): string => (node.type === 'Identifier' ? node.name : String(node.value))
 
-export function importsOf(tree: Tree): Import[] {
+/** `source` is the cell with its types. */
+export function importsOf(tree: Tree, source: string): Import[] {
+  const count = (text: string, name: string): number =>
+    text.split(/[^\p{ID_Continue}$]+/u).filter((word) => word === name).length
+  const usedAs = (name: string): 'value' | 'type' | undefined => {
+    if (tree.declared.get(name)?.references.length) return 'value'
+    return count(source, name) > count(tree.code, name) ? 'type' : undefined
+  }
   const describe = (node: ImportDeclaration): Import => ({
     specifier: textOf(node.source),
     names: node.specifiers.map((each) => ({
@@ -25,7 +32,7 @@ export function importsOf(tree: Tree): Import[] {
           : each.type === 'ImportDefaultSpecifier'
             ? 'default'
             : undefined,
-      used: Boolean(tree.declared.get(each.local.name)?.references.length),
+      usedAs: usedAs(each.local.name),
     })),
     offset: node.start,
   })

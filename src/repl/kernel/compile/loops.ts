@@ -2,13 +2,12 @@
 // loop borrows the bindings that only it can see as locals. Every write is mirrored to the loan (see loan.ts), because
 // an interrupt ends the loop without running `finally`.
 import type { Node } from 'estree'
-import { CONTEXT, MARK } from '../marks.ts'
+import { MAX_BORROWED } from '../loan.ts'
+import { CONTEXT, FIRST, MARK, NUMBERS } from '../marks.ts'
 import { kindOf } from './declarations.ts'
 import { ANY_NAME, isFunction, type Pass, type Tree } from './tree.ts'
 
 const LOAN = `loan${MARK}`
-const NUMBERS = `numbers${MARK}`
-const FIRST = `first${MARK}`
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/
 const WRITE = /^(?:AssignmentExpression|UpdateExpression|VariableDeclarator)$/
 const NEEDS_SEMICOLON = /^(?:ExpressionStatement|VariableDeclaration|ReturnStatement|ThrowStatement)$/
@@ -58,7 +57,7 @@ export function borrowInLoops(tree: Tree, captured: ReadonlySet<string>): Pass {
       // The target of `for (x of …)` has no expression that a mirror could follow.
       if (sites.some((site) => LOOP.test(site.type) || (site.type === 'VariableDeclarator' && !site.init))) continue
       const slot = tree.slotOf(name)
-      if (slot !== name) continue
+      if (slot !== name || slots.length === MAX_BORROWED) continue
       const index = slots.push(slot) - 1
       const mirror = `typeof ${slot}==="number"?${NUMBERS}[${index}]=${slot}:${LOAN}.hold(${index},${slot})`
       for (const site of sites) mirrors.set(site, [...(mirrors.get(site) ?? []), mirror])
@@ -75,7 +74,7 @@ export function borrowInLoops(tree: Tree, captured: ReadonlySet<string>): Pass {
     if (mirrorEnds.has(node.end) && NEEDS_SEMICOLON.test(node.type)) tree.terminate(node)
     const slots = loans.get(node)
     if (!slots) return
-    const borrow = `const ${LOAN}=${CONTEXT}.borrow(${JSON.stringify(slots)}),{numbers:${NUMBERS},first:${FIRST}}=${LOAN};`
+    const borrow = `const ${LOAN}=${CONTEXT}.borrow(${JSON.stringify(slots)});`
     const locals = slots.map((slot, index) => `${slot}=${LOAN}.values[${index}]`)
     tree.wrap(node, `{${borrow}let ${locals.join()};try{`, `}finally{${LOAN}.repay([${slots.join()}])}}`)
   }

@@ -136,7 +136,7 @@ export class Decoder {
       for (let left = kind.members ? this.in.count() : 0; left > 0; left--)
         kind.members?.add(value as never, this.value)
       if (types.isArrayBuffer(value)) new Uint8Array(value).set(this.in.bytes())
-      if (types.isNativeError(value)) delete value.stack
+      if (types.isNativeError(value)) value.stack = undefined
       if (Array.isArray(value)) this.array(value)
       else this.properties(value, false)
     })
@@ -178,7 +178,8 @@ export class Decoder {
     for (let left = Math.floor(head / 2); left > 0; left--) {
       const key = this.key()
       const flags = this.in.count()
-      if (isPlain && flags === 0 && key !== '__proto__') {
+      const isStack = key === 'stack' && flags === Flag.hidden && types.isNativeError(holder)
+      if (isStack || (isPlain && flags === 0 && key !== '__proto__')) {
         ;(holder as Record<PropertyKey, unknown>)[key] = this.value()
         continue
       }

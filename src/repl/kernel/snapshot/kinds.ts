@@ -1,6 +1,7 @@
 // The built-in kinds of object: how to tell each, and what it holds besides its properties.
 import { inspect, types } from 'node:util'
 import { builtInValue, TYPED_ARRAY_PROTOTYPE } from '../reflect.ts'
+import { Unsaveable } from './format.ts'
 
 export interface Kind {
   is(value: object): boolean
@@ -109,21 +110,18 @@ export const KINDS: Kind[] = [
 const isIndex = (key: PropertyKey): boolean =>
   typeof key === 'string' && String(Number(key) >>> 0) === key && key !== '4294967295'
 const LONG = 1000
+const MAX_LISTED = 1_000_000
+/** What `inspect` shows of the built-in keys. */
+const BUILT_IN_KEYS =
+  /\[(?:length|BYTES_PER_ELEMENT|byteLength|byteOffset)\]: \d+|\[buffer\]: ArrayBuffer \{[^}]*\}|\b(?:parent|offset): \[Getter\]/g
 
 /** The own keys besides elements and an array's length. Listing all keys of a long array would take far too long. */
 export function extraKeysOf(list: unknown[] | NodeJS.TypedArray, length: number): PropertyKey[] {
   if (length > LONG) {
-    // With no elements to show, `inspect` prints just the other keys, and a built-in one is always in brackets.
-    const shown = inspect(list, {
-      maxArrayLength: 0,
-      depth: 0,
-      showHidden: true,
-      customInspect: false,
-      breakLength: Infinity,
-    })
-    const builtIn =
-      /\[(?:length|BYTES_PER_ELEMENT|byteLength|byteOffset)\]: \d+|\[buffer\]: (?:ArrayBuffer \{[^}]*\}|\[ArrayBuffer\])/g
-    if (/more items[\s,]*\]$/.test(shown.replace(builtIn, ''))) return []
+    // With no elements to show, `inspect` prints just the other keys.
+    const options = { maxArrayLength: 0, depth: 0, showHidden: true, customInspect: false, breakLength: Infinity }
+    if (/more items[\s,]*\]$/.test(inspect(list, options).replace(BUILT_IN_KEYS, ''))) return []
+    if (length > MAX_LISTED) throw new Unsaveable('holds a very long array that also has named properties')
   }
   const keys = Reflect.ownKeys(list)
   let first = keys.length

@@ -14,12 +14,13 @@ const dump = (names) =>
 async function expectSame(cells, check, files = {}) {
   let repl = start(files)
   for (const code of cells) expect((await repl.run(code)).error).toBeUndefined()
-  const before = await repl.text(check)
+  const whole = { limits: { timeMs: 25_000, outputChars: 1e7 } }
+  const before = await repl.text(check, whole)
   expect(before).not.toMatch(/^Error/)
   for (let round = 0; round < 2; round++) {
     repl = await restart(repl)
     expect(repl.restored.lost).toEqual([])
-    expect(await repl.text(check)).toBe(before)
+    expect(await repl.text(check, whole)).toBe(before)
   }
   return before
 }
@@ -49,7 +50,9 @@ test('random data comes back equal', async () => {
     withBoxedValues: true,
     withUnicodeString: true,
   }
-  const values = fc.sample(fc.anything(flags), { seed: 5, numRuns: 400 }).map((value) => fc.stringify(value))
+  const values = Array.from(await fc.sample(fc.anything(flags), { seed: 5, numRuns: 400 }), (value) =>
+    fc.stringify(value),
+  )
   expect(await expectSame([`const all = [${values.join()}]`], dump('all'))).toContain('Map(')
 })
 
