@@ -36,7 +36,8 @@ export type Control =
   | { type: 'yield'; id: number }
 
 const id = z.int().nonnegative()
-const label = z.string().max(1000)
+const clipped = (maxChars: number) => z.string().transform((text) => text.slice(0, maxChars))
+const label = clipped(1000)
 const list = <T extends z.ZodType>(item: T) => z.array(item).max(100_000)
 
 const lost = z.object({ name: label, reason: label })
@@ -80,7 +81,7 @@ const done = z.object({
   stopped: z.boolean().optional(),
   kept: list(label).optional(),
   unset: list(label).optional(),
-  notes: z.array(z.string().max(4000)).max(20),
+  notes: z.array(clipped(4000)).max(20),
 })
 export type Done = z.infer<typeof done>
 

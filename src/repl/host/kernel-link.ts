@@ -71,6 +71,7 @@ export class KernelLink {
   }
 
   send(request: Request, bytes?: Uint8Array): void {
+    if (request.type === 'run') this.stderr = ''
     this.pipe(REQUESTS)?.write(`${JSON.stringify(request)}\n`)
     if (bytes) this.pipe(BULK)?.write(bytes)
   }

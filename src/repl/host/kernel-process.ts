@@ -76,12 +76,7 @@ class Kernel implements KernelProcess {
   }
 
   run(cell: Cell): Promise<CellResult> {
-    if (this.mayBeBusy) {
-      this.link.control({ type: 'yield', id: this.lastId })
-      this.cellArrived.abort()
-      this.cellArrived = new AbortController()
-      this.mayBeBusy = false
-    }
+    this.clearTheWay()
     const refuse = (error: Stop): CellResult => ({ cell: this.lastCell, logs: [], error, died: !this.alive })
     if (cell.code.length > MAX_CODE_CHARS) {
       const message = `The cell has ${cell.code.length} characters, and the limit is ${MAX_CODE_CHARS}. Put the data in a file.`
@@ -100,8 +95,9 @@ class Kernel implements KernelProcess {
   }
 
   interrupt(): void {
-    if (this.running) this.running.stop(STOPPED)
-    else void this.inTurn(() => this.interruptNow(++this.lastId, -1))
+    if (this.running) return this.running.stop(STOPPED)
+    this.clearTheWay()
+    void this.inTurn(() => this.interruptNow(++this.lastId, -1))
   }
 
   async snapshot({ maxBytes, firm = false }: SnapshotOptions): Promise<Snapshot | undefined> {
@@ -154,6 +150,14 @@ class Kernel implements KernelProcess {
     this.isDisposed = true
     this.link.kill('was shut down')
     await this.exited
+  }
+
+  private clearTheWay(): void {
+    if (!this.mayBeBusy) return
+    this.link.control({ type: 'yield', id: this.lastId })
+    this.cellArrived.abort()
+    this.cellArrived = new AbortController()
+    this.mayBeBusy = false
   }
 
   private inTurn<T>(action: () => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 // The names that cells have declared. They are properties of the global object, which V8 reads at full speed. A name
 // that Node or a library would look for there is stored under an alias that only cells use.
-import { runInNewContext } from 'node:vm'
+import { runInNewContext, runInThisContext } from 'node:vm'
 import type { GlobalUse } from './compile/globals.ts'
 import type { Environment } from './compile/tree.ts'
 import { aliasOf, CONSTANT, probeOf } from './marks.ts'
@@ -15,12 +15,10 @@ export interface ImportedName {
 /** Libraries test for these to tell where they run. */
 const SNIFFED = 'window document self location navigator define Deno Bun jQuery jest importScripts XMLHttpRequest'
 
+const IDENTIFIER = /^[a-z_$][\w$]*$/i
+
 export function defineGlobal(name: string, value: unknown): void {
   Object.defineProperty(globalThis, name, { value, writable: true, configurable: true })
-}
-
-function notDefined(name: string): never {
-  throw new ReferenceError(`${name} is not defined`)
 }
 
 function refuseAssignment(): never {
@@ -49,15 +47,19 @@ export class Bindings implements Environment {
     ])
     this.standard.delete('escape')
     this.standard.delete('unescape')
-    for (const name of this.reserved) {
-      const exists = (): boolean => this.cellGlobals.has(name) || name in globalThis
+    // A getter that names its global is several times faster than one that looks it up.
+    const getters = runInThisContext(
+      `[${[...this.reserved].map((name) => (IDENTIFIER.test(name) ? `()=>${name}` : '')).join()}]`,
+      import.meta.url,
+    ) as (() => unknown)[]
+    for (const [index, name] of [...this.reserved].entries()) {
       Object.defineProperty(globalThis, aliasOf(name), {
         configurable: true,
-        get: () => (exists() ? this.builtIn(name) : notDefined(name)),
+        get: this.cellGlobals.has(name) ? () => this.cellGlobals.get(name) : getters[index],
         set: (value: unknown) => {
           if (this.cellGlobals.has(name)) this.cellGlobals.set(name, value)
-          else if (exists()) Reflect.set(globalThis, name, value)
-          else notDefined(name)
+          else if (name in globalThis) Reflect.set(globalThis, name, value)
+          else throw new ReferenceError(`${name} is not defined`)
         },
       })
       Object.defineProperty(globalThis, probeOf(name), {
@@ -124,8 +126,20 @@ export class Bindings implements Environment {
       if (this.has(path[0] ?? '')) continue
       const [name, ...rest] = isGlobal ? path.slice(1) : path
       if (name === undefined || /^(?:module|exports|process\.exitCode)\b/.test(path.join('.'))) continue
-      if (this.reserved.has(name)) this.patches.add(path.join('.'))
+      if (this.reserved.has(name)) this.patches.add([name, ...rest].join('.'))
       else if (isGlobal && rest.length === 0 && !this.entries.has(name)) this.entries.set(name, undefined)
+    }
+  }
+
+  /** Returns what takes the globals that appear from now on for bindings, as after `Object.assign(globalThis, …)`. */
+  watchGlobals(): () => void {
+    const before = new Set(Object.keys(globalThis))
+    return () => {
+      for (const name of Object.keys(globalThis)) {
+        if (before.has(name) || this.entries.has(name)) continue
+        if (this.reserved.has(name)) this.patches.add(name)
+        else this.entries.set(name, undefined)
+      }
     }
   }
 

@@ -42,6 +42,7 @@ export class CellRun implements Flow {
   /** The cell's `var`s, and whether each is new. */
   private readonly hoisted = new Map<string, boolean>()
   private importing: Position | undefined
+  private adoptGlobals: (() => void) | undefined
 
   constructor(realm: Realm, { id, cell, code, outputChars }: Extract<Request, { type: 'run' }>) {
     this.realm = realm
@@ -65,12 +66,15 @@ export class CellRun implements Flow {
       this.declared = compiled.declared
       this.realm.bindings.notice(compiled)
       if (compiled.imports.length > 0) await this.link(compiled.imports)
+      if (compiled.mentioned.has('globalThis') || compiled.mentioned.has('global'))
+        this.adoptGlobals = this.realm.bindings.watchGlobals()
       const context = this.createContext()
       const returned = await body(context)
       const last = compiled.endsInCall && types.isPromise(context.last) ? await context.last : context.last
       // Tool calls that the cell did not await belong to it, and so does what it prints when they return.
       do await setImmediate()
       while (await this.realm.tools.nextReplyFor(this)?.then(() => true))
+      this.adoptGlobals?.()
       const outcome = this.success(returned, last)
       finish(() => outcome)
     } catch (error) {
@@ -86,6 +90,7 @@ export class CellRun implements Flow {
   progress(): Pick<Outcome, 'kept' | 'unset'> {
     const { bindings } = this.realm
     Loan.recall()
+    this.adoptGlobals?.()
     for (const [name, isNew] of this.hoisted) {
       if (bindings.read(name) !== undefined) this.initialised.add(name)
       else if (isNew) bindings.forget(name)
@@ -99,7 +104,7 @@ export class CellRun implements Flow {
   }
 
   private success(returned: unknown, last: unknown): Outcome {
-    if (returned !== undefined) return { value: trim(unmark(show(returned)), this.outputChars) }
+    if (returned !== undefined) return { value: trim(show(returned), this.outputChars) }
     if (last === undefined) return {}
     return { value: trim(showBriefly(last), Math.min(BRIEF_CHARS, this.outputChars)), implicit: true }
   }

@@ -2,7 +2,7 @@
 import { inspect, types } from 'node:util'
 import { trim } from '../kernel-text.ts'
 import { LINE_BREAK } from './compile/parse.ts'
-import { unmark } from './marks.ts'
+import { unmarkNames } from './marks.ts'
 
 /** Older cells lose their code frames, and nothing else, once the sources pass this size. */
 const MAX_SOURCE_CHARS = 4_000_000
@@ -60,7 +60,7 @@ export function cleanStacks(): void {
     const files = sites.map((site) => site.getFileName() ?? '')
     const last = files.findLastIndex((file) => file && !isOwn(file) && !file.startsWith('node:'))
     const shown = sites.filter((_, index) => !isOwn(files[index] ?? '') && (last < 0 || index <= last))
-    return unmark(
+    return unmarkNames(
       format(error, shown)
         .replace(/\b(cell-\d+:\d+):\d+/g, '$1')
         .replace(/\bcell\u034f\.(?:let\.)?/g, ''),
@@ -90,8 +90,9 @@ function headline(error: unknown, depth = 0): string {
   if (!isError(error)) return `${depth === 0 ? 'Uncaught ' : ''}${inspect(error, { depth: 3 })}`
   const text = `${error.name}: ${error.message}`
   const isDetail = ([key, value]: [string, unknown]): boolean =>
-    /^(?:string|number|boolean)$/.test(typeof value) && key !== 'errno' && !text.includes(String(value))
-  const details = Object.entries(error).filter((entry) => entry[0] !== 'stack' && isDetail(entry))
+    !/^(?:stack|errno|pid|url)$/.test(key) &&
+    (typeof value === 'number' || (typeof value === 'string' && !text.includes(value)))
+  const details = Object.entries(error).filter(isDetail)
   const options = { breakLength: Infinity, maxStringLength: 1000 }
   const lines = [details.length > 0 ? `${text} ${inspect(Object.fromEntries(details), options)}` : text]
   const causes: unknown[] = error instanceof AggregateError ? error.errors : 'cause' in error ? [error.cause] : []
@@ -120,7 +121,7 @@ export function describeError(error: unknown, sources: Sources, maxChars: number
       position && sources.frame(position),
       ...(isWorthShowing ? frames : []),
     ]
-    return unmark(parts.filter(Boolean).join('\n'))
+    return unmarkNames(parts.filter(Boolean).join('\n'))
   } catch {
     return 'The code threw a value that cannot be shown.'
   }

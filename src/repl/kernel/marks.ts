@@ -47,7 +47,8 @@ export interface Stamp {
 const FORMS = ['function', 'method', 'class'] as const
 const STAMP = /\/\*\u034f(\d+),(\d+),(\d+),(\d),([01]),(\d*)\*\//g
 const INSERTED =
-  /\/\*\u034f<\*\/.*?\/\*\u034f>\*\/|\/\*\u034f\*\/\)|\/\*\u034f[\d,]+\*\/|await\u034f\((?:\);)?|const\u034f\.|(?<=[\p{ID_Continue}$])\u034f+/gu
+  /\/\*\u034f<\*\/.*?\/\*\u034f>\*\/|\/\*\u034f\*\/\)|\/\*\u034f[\d,]+\*\/|await\u034f\((?:\);)?|const\u034f\./g
+const NAME_MARKS = /(?<=[\p{ID_Continue}$])\u034f+/gu
 
 export function stampText({ cell, line, index, form, closure, owner }: Stamp): string {
   return `/*${MARK}${[cell, line, index, FORMS.indexOf(form), +closure, owner].join()}*/`
@@ -69,8 +70,14 @@ export function stampIn(text: string): Stamp | undefined {
   }
 }
 
+/** For a message, which may name an identifier. */
+export function unmarkNames(text: string): string {
+  return text.replace(NAME_MARKS, '')
+}
+
+/** For compiled code. */
 export function unmark(text: string): string {
-  return text.includes(MARK) ? text.replace(INSERTED, '') : text
+  return text.includes(MARK) ? unmarkNames(text.replace(INSERTED, '')) : text
 }
 
 // oxlint-disable-next-line typescript/unbound-method -- always called with a receiver

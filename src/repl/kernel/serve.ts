@@ -19,6 +19,7 @@ import { containStrays } from './strays.ts'
 
 /** A listing that needs longer than this to find out what would survive answers without it. */
 const SURVEY_MS = 300
+const SURVEY_BESIDE_CELL_MS = 50
 const WARM_UP =
   'import a from "a"; const b: number[] = [1].map((c) => c); for (let d of b) await a(`${d}`); return { b }'
 
@@ -86,7 +87,7 @@ export function serve(watchdog: Worker, signals: Signals): void {
           (error: unknown) => fail(id, error),
         )
       case 'variables': {
-        const deadline = performance.now() + SURVEY_MS
+        const deadline = performance.now() + (running ? SURVEY_BESIDE_CELL_MS : SURVEY_MS)
         const fates = saver.survey(request.maxBytes, () => mustYield() || performance.now() > deadline)
         const variables = listVariables(realm.bindings).map((each) => ({ ...each, ...fates.get(each.name) }))
         return send({ type: 'variables', id, variables })

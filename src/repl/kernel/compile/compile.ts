@@ -18,12 +18,18 @@ export interface Compiled extends GlobalUse {
   endsInCall: boolean
 }
 
+function plainly(message: string): string {
+  if (/stack (?:size|space)/.test(message)) return 'The code is nested too deeply'
+  if (message.startsWith("Unexpected character '@'")) return 'Decorators are not supported: call the function instead'
+  return message.replace(/ \(\d+:\d+\)$/, '')
+}
+
 export class CellSyntaxError extends Error {
   readonly line: number | undefined
 
   constructor(cause: unknown, text: string) {
     const message = cause instanceof Error ? cause.message : String(cause)
-    super(/stack (?:size|space)/.test(message) ? 'The code is nested too deeply' : message.replace(/ \(\d+:\d+\)$/, ''))
+    super(plainly(message))
     const offset = offsetOf(cause)
     this.line = offset === undefined ? undefined : lineFinder(text)(offset)
   }

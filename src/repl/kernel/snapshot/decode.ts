@@ -15,8 +15,7 @@ const MISSING = Symbol('missing')
 export class Decoder {
   private readonly values: unknown[] = []
   private keys: string[] = []
-  private queue: object[] = []
-  private readonly fills = new Map<object, () => void>()
+  private queue: (object | (() => void))[] = []
   private origins: { origin: Origin; exports: unknown }[] = []
   private in = new Reader(Buffer.alloc(0))
 
@@ -33,11 +32,9 @@ export class Decoder {
       this.in = new Reader(bytes)
       this.keys = []
       this.queue = []
-      this.fills.clear()
       const value = this.value()
       for (const object of this.queue) {
-        const fill = this.fills.size > 0 ? this.fills.get(object) : undefined
-        if (fill) fill()
+        if (typeof object === 'function') object()
         else if (Array.isArray(object)) this.array(object)
         else this.properties(object, true)
       }
@@ -105,8 +102,7 @@ export class Decoder {
   }
 
   private enqueue(value: object, fill?: () => void): object {
-    this.queue.push(value)
-    if (fill) this.fills.set(value, fill)
+    this.queue.push(fill ?? value)
     return this.number(value)
   }
 

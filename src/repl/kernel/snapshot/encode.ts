@@ -14,6 +14,7 @@ import type { Writer } from './bytes.ts'
 import { Flag, MAX_KEYS, Tag, Unsaveable, Yielded, type Origin } from './format.ts'
 import { extraKeysOf, KINDS, type Kind } from './kinds.ts'
 import { fingerprintOf, isForeign, isOpenPrototype, type Known, type KnownValues } from './known.ts'
+import { Numbering } from './numbering.ts'
 import { instancePrivates, staticPrivates } from './privates.ts'
 import { membersOf } from './rebuild.ts'
 
@@ -28,41 +29,13 @@ function refuse(value: object): never {
   throw new Unsaveable(`holds ${/^[AEIO]/.test(name) ? 'an' : 'a'} ${name}`)
 }
 
-/** Numbers values. One huge `Map` would stall for tens of milliseconds each time it grew, so there are several. */
-class Numbering {
-  static readonly PER_MAP = 2 ** 17
-  readonly values: unknown[] = []
-  private readonly maps = [new Map<unknown, number>()]
-
-  get(value: unknown): number | undefined {
-    for (const map of this.maps) {
-      const number = map.get(value)
-      if (number !== undefined) return number
-    }
-    return undefined
-  }
-
-  add(value: unknown): void {
-    const number = this.values.push(value) - 1
-    ;(this.maps[Math.floor(number / Numbering.PER_MAP)] ??= new Map()).set(value, number)
-  }
-
-  truncate(length: number): void {
-    const kept = Math.floor(length / Numbering.PER_MAP)
-    this.maps.length = Math.min(this.maps.length, kept + 1)
-    for (const value of this.values.slice(length, (kept + 1) * Numbering.PER_MAP)) this.maps[kept]?.delete(value)
-    this.values.length = length
-  }
-}
-
 export class Encoder {
   /** The cells that the written functions came from. */
   readonly cells = new Set<number>()
   private readonly numbers = new Numbering()
   private readonly keys = new Map<string, number>()
-  /** Objects whose contents are still to be written, and for those that are not plain, how. */
-  private queue: object[] = []
-  private readonly contents = new Map<object, () => void>()
+  /** What is still to be written: a plain object or array, or the step that writes any other value's contents. */
+  private queue: (object | (() => void))[] = []
   private origins: Origin[] = []
   private steps = 0
   private readonly out: Writer
@@ -77,25 +50,24 @@ export class Encoder {
 
   /** `end` closes the segment. If anything throws, later segments are written as if this one had never begun. */
   segment(root: unknown, end: () => void): { count: number; origins: Origin[] } {
-    const first = this.numbers.values.length
-    this.queue = []
+    const first = this.numbers.size
     this.origins = []
     this.keys.clear()
-    this.contents.clear()
     try {
       this.value(root)
       for (const object of this.queue) {
-        const write = this.contents.size > 0 ? this.contents.get(object) : undefined
-        if (write) write()
+        if (typeof object === 'function') object()
         else if (Array.isArray(object)) this.array(object)
         else this.properties(object, Reflect.ownKeys(object))
       }
       end()
-      return { count: this.numbers.values.length - first, origins: this.origins }
+      return { count: this.numbers.size - first, origins: this.origins }
     } catch (error) {
       this.out.discard()
       if (!(error instanceof Yielded)) this.numbers.truncate(first)
       throw error
+    } finally {
+      this.queue = []
     }
   }
 
@@ -159,8 +131,7 @@ export class Encoder {
 
   private enqueue(value: object, write?: () => void): void {
     this.numbers.add(value)
-    this.queue.push(value)
-    if (write) this.contents.set(value, write)
+    this.queue.push(write ?? value)
   }
 
   private object(value: object): void {

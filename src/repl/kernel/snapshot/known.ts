@@ -115,7 +115,9 @@ export class KnownValues {
       if (isPatch || (isObject(value) && !isOwnedByNode && !isCode(value, path.at(-1)))) continue
       if (!this.known.has(value)) this.known.set(value, { origin, path })
       if (!isObject(value) || types.isProxy(value) || value === globalThis || ArrayBuffer.isView(value)) continue
-      if (origin.specifier === 'module' || origin.specifier === 'exports' || origin.specifier === 'require') continue
+      // These lead to the data of other modules.
+      if (/^(?:(?:node:)?module|exports|require)$/.test(origin.specifier) && path.length >= Number(isModule(origin)))
+        continue
       const keys = path.length < MAX_DEPTH ? Object.getOwnPropertyNames(value) : ['prototype']
       for (const key of keys.slice(0, Math.max(0, MAX_PER_ORIGIN - queue.size))) {
         const member = memberOf(value, key)

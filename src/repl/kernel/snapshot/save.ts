@@ -1,6 +1,5 @@
 // Takes a snapshot of the bindings. It runs in one go, so that no timer changes a value halfway, and gives up within
 // about a millisecond when a cell arrives.
-import { getHeapStatistics } from 'node:v8'
 import { crc32 } from 'node:zlib'
 import type { Lost, Variable } from '../../kernel-protocol.ts'
 import type { ImportedName } from '../bindings.ts'
@@ -8,10 +7,9 @@ import type { Realm } from '../realm.ts'
 import { Writer } from './bytes.ts'
 import { Encoder } from './encode.ts'
 import { FORMAT, PREFIX_BYTES, Unsaveable, Yielded, type Header, type SavedBinding } from './format.ts'
+import { isHeapFull } from './heap.ts'
 import { KnownValues } from './known.ts'
 
-/** Numbering the objects needs heap too. A snapshot must never be what exhausts it. */
-const MAX_HEAP_SHARE = 0.8
 const CHECKS_PER_HEAP_CHECK = 64
 
 type Fate = Pick<Variable, 'survives' | 'reason'>
@@ -58,13 +56,12 @@ export class Saver {
   }
 
   private encode(maxBytes: number, mustYield: () => boolean, keep: (piece: Uint8Array) => Uint8Array) {
-    const { bindings, modules, sources, cell } = this.realm
+    const { bindings, modules, sources, tools, cell } = this.realm
     let checks = 0
     const check = (): void => {
       if (mustYield()) throw new Yielded()
-      if (++checks % CHECKS_PER_HEAP_CHECK !== 0) return
-      const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics()
-      if (used > limit * MAX_HEAP_SHARE) throw new Unsaveable('is too large to save within the heap limit')
+      if (++checks % CHECKS_PER_HEAP_CHECK === 0 && isHeapFull())
+        throw new Unsaveable('is too large to save within the heap limit')
     }
     const pieces: Uint8Array[] = []
     let size = 0
@@ -84,6 +81,9 @@ export class Saver {
     const lost: Lost[] = []
     for (const [name, imported] of bindings.list()) {
       const [piecesBefore, sizeBefore] = [pieces.length, size]
+      // Small values are saved even when the heap is nearly full.
+      checks = 0
+      check()
       try {
         if (imported && !isCopied(imported)) saved.push({ name, imported })
         else if (!imported && bindings.descriptorOf(name)?.get) throw new Unsaveable('is a getter')
@@ -105,7 +105,7 @@ export class Saver {
       }
     }
     for (const name of bindings.patches) lost.push({ name: name.slice(0, 300), reason: 'was set on a built-in object' })
-    this.fatesCell = cell
+    if (!tools.running) this.fatesCell = cell
     const header: Header = {
       format: FORMAT,
       cell,

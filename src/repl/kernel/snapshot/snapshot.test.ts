@@ -31,7 +31,7 @@ test('every kind of data comes back equal', async () => {
     [1, , 3, , ], new Array(3), Object.assign(new Array(2000).fill(1), { extra: 1 }), 'ab'.match(/(?<x>b)/), Object.freeze([{}]), Object.seal({ a: 1 }),
     JSON.parse('{"__proto__":1}'), Object.create(null), Object.create({ inherited: 1 }), Object.defineProperty({}, 'h', { value: 1 }), { constructor: 1, then: 2 },
     new Map([[{}, new Set([NaN])]]), new Date(5), new Date(NaN), Object.assign(/a/giy, { lastIndex: 2 }), new URL('https://example.com/?a=1'),
-    Object(1), Object('ab'), Object(1n), Buffer.alloc(3000, 1), Object.assign(new Uint8Array(2000), { extra: 1 }), new Float64Array([1.5]), new DataView(new ArrayBuffer(2)),
+    Object(1), Object('ab'), Object(1n), Buffer.alloc(3000, 1), Object.assign(Buffer.alloc(2000), { extra: 2 }), Object.assign(new Uint8Array(2000), { extra: 1 }), new Float64Array([1.5]), new DataView(new ArrayBuffer(2)),
     Object.assign(new TypeError('t', { cause: 1 }), { code: 'E' }), new AggregateError([new Error('e')], 'all'), new ToolCallError('read', 'no'),
     require('fs').statSync('a'), require('fs').readdirSync('.', { withFileTypes: true }), Math.max, Buffer.from, require('path').join`
   const shown = await expectSame([`const all = [${values}]`], dump('all'), { a: '' })
@@ -136,7 +136,7 @@ test('what cannot come back equal is named, and the rest is kept', async () => {
     class Button { press = () => this }
     const button = new Button(), built = new Function('return 1'), format = new Intl.NumberFormat(), abort = new DOMException('x')
     const loops = []; for (let i = 0; i < 1; i++) loops.push(() => i)
-    globalThis.viaGlobal = 5; process.env.MODE = 'test'`)
+    globalThis.viaGlobal = 5; Object.assign(globalThis, { assigned: 6 }); process.env.MODE = 'test'`)
   expect(made.error).toBeUndefined()
   const variables = await repl.kernel.variables(SAVING)
   const { restored, text } = await restart(repl)
@@ -149,9 +149,9 @@ test('what cannot come back equal is named, and the rest is kept', async () => {
     counter: expect.stringContaining('closure'),
   })
   expect(variables.filter(({ survives }) => !survives).map(({ name }) => name)).toEqual(lost)
-  expect(await text('[text, twin(), after.shared === shared, touched, viaGlobal, typeof handle].join()')).toBe(
-    'alpha,1,true,0,5,undefined',
-  )
+  expect(
+    await text('[text, twin(), after.shared === shared, touched, viaGlobal, assigned, typeof handle].join()'),
+  ).toBe('alpha,1,true,0,5,6,undefined')
 })
 
 test('imports load again as written, also in another folder', async () => {
@@ -210,6 +210,13 @@ test('a binding over the limit is named, and smaller ones after it are kept', as
   const snapshot = await kernel.snapshot({ maxBytes: 1e6 })
   expect(reasons(snapshot)).toEqual({ big: 'does not fit in the snapshot limit' })
   expect((await start().kernel.restore(snapshot.bytes)).names).toEqual(['small'])
+})
+
+test('a snapshot does not exhaust a heap that is nearly full', async () => {
+  const { run, kernel, text } = start({}, { heapMb: 100 })
+  await run('const crowd = Array.from({ length: 1.6e6 }, (_, id) => ({ id })), small = [1]')
+  expect(reasons(await kernel.snapshot(SAVING))).toEqual({ crowd: 'is too large to save within the heap limit' })
+  expect(await text('crowd.length')).toBe('1600000')
 })
 
 test('a snapshot gives way to a cell unless it is firm', async () => {
