@@ -13,10 +13,11 @@ export type ReplView =
   /** `variables` is the last listing that the kernel had time to give. */
   | { state: 'idle' | 'running'; variables: Variable[] }
 
-/** What the row of an `edit_run_code` call shows. Each line starts with a space, `-` or `+`. */
+/** What the row of an `edit_run_code` call shows. */
 export interface EditView {
   description: string
-  hunks: { line: number; lines: string[] }[]
+  before: string
+  after: string
 }
 
 const chat = z.object({ chat: z.string().min(1).max(200) })

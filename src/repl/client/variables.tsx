@@ -1,5 +1,5 @@
 /** The Variables tab: what a chat's kernel holds, and whether each value would survive a restart. */
-import { Check, RotateCcw, Search, Square, TriangleAlert } from 'lucide-react'
+import { Check, CircleStop, RotateCcw, Search, TriangleAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Button, IconButton, Input } from '../../platform/client/kit/controls.tsx'
 import { confirm } from '../../platform/client/kit/dialog.tsx'
@@ -70,7 +70,7 @@ function Item({ variable }: { variable: Variable }): ReactNode {
     <li>
       <div className="dd-variable-head">
         <span className="dd-mono dd-variable-name">{name}</span>
-        <span className="dd-grow dd-variable-type">{imported ? `${type} · ${t('imported')}` : type}</span>
+        <span className="dd-grow dd-variable-type">{imported ? t('imported') : type}</span>
         {survives && (
           <span title={t('survives')} className="dd-variable-kept">
             <Check aria-label={t('survives')} />
@@ -162,10 +162,10 @@ function Panel({ chat }: { chat: string }): ReactNode {
         </output>
         <IconButton
           label={t('interrupt')}
-          disabled={view.state === 'empty'}
+          disabled={!('variables' in view)}
           onClick={() => void remote.call('interrupt', { chat }).catch(showError)}
         >
-          <Square />
+          <CircleStop />
         </IconButton>
         <IconButton label={t('reset')} disabled={view.state === 'empty'} onClick={() => void reset().catch(showError)}>
           <RotateCcw />

@@ -145,7 +145,8 @@ export class ChatRepl {
 
   async view(): Promise<ReplView> {
     const { settings, snapshots } = this.#services
-    if (this.#live?.kernel.alive) {
+    // A busy kernel may take seconds to answer, and the user should see at once that it is busy.
+    if (this.#live?.kernel.alive && (!this.busy || this.#listing.length === 0)) {
       this.#listing = (await this.#live.kernel.variables({ maxBytes: settings().snapshotMb * MB })) ?? this.#listing
     }
     if (this.awake || this.busy) return { state: this.busy ? 'running' : 'idle', variables: this.#listing }

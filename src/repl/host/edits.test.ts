@@ -6,7 +6,7 @@ const cell = (code) => ({ code, description: 'Count', seq: 7, ran: true })
 const patched = (code, ...edits) => revise({ edits }, cell(code)).code
 
 describe('editing a cell', () => {
-  it('applies edits in order and shows the changed lines', () => {
+  it('applies edits in order and keeps both versions for the row', () => {
     const edits = [
       { old_string: 'one', new_string: 'two' },
       { pattern: '(t)wo', replacement: '$1hree' },
@@ -14,7 +14,7 @@ describe('editing a cell', () => {
     expect(revise({ edits, expected_target_call_seq: 7 }, cell('a\none\nb'))).toEqual({
       code: 'a\nthree\nb',
       description: 'Count',
-      view: { description: 'Count', hunks: [{ line: 1, lines: [' a', '-one', '+three', ' b'] }] },
+      view: { description: 'Count', before: 'a\none\nb', after: 'a\nthree\nb' },
     })
   })
 

@@ -1,6 +1,5 @@
 /** Patches a cell's source as `edit_run_code` asks. Every refusal says what to do next. */
 import { runInNewContext } from 'node:vm'
-import { structuredPatch } from 'diff'
 import * as z from 'zod'
 import type { PastCell, Revision } from '../../dsh/ports/host/code-runner.ts'
 import { messageOf } from '../../platform/failure.ts'
@@ -11,8 +10,6 @@ const MAX_PATTERN = 2000
 const MAX_SOURCE = 2_000_000
 /** Patterns run on the host's thread, so this is the longest that one call can hold up other chats. */
 const PATTERN_MS = 250
-/** Past this many changed lines, the row shows the edits as they were asked for. */
-const MAX_DIFF_LINES = 1000
 
 const literal = z.strictObject({ old_string: z.string().min(1), new_string: z.string() })
 const regular = z.strictObject({
@@ -87,12 +84,6 @@ function applyEdits(original: string, edits: z.output<typeof request>['edits']):
   return source
 }
 
-function viewOf(before: string, after: string, description: string): EditView {
-  const options = { context: 2, maxEditLength: MAX_DIFF_LINES }
-  const patch = structuredPatch('', '', `${before}\n`, `${after}\n`, undefined, undefined, options)
-  return { description, hunks: patch?.hunks.map(({ newStart, lines }) => ({ line: newStart, lines })) ?? [] }
-}
-
 export function revise(input: unknown, latest: PastCell | undefined): Revision {
   const parsed = request.safeParse(input)
   if (!parsed.success) throw new Error(`Nothing ran. The arguments are invalid:\n${z.prettifyError(parsed.error)}`)
@@ -104,5 +95,6 @@ export function revise(input: unknown, latest: PastCell | undefined): Revision {
     )
   }
   const code = applyEdits(latest.code, parsed.data.edits)
-  return { code, description: latest.description, view: viewOf(latest.code, code, latest.description) }
+  const { description } = latest
+  return { code, description, view: { description, before: latest.code, after: code } satisfies EditView }
 }

@@ -5,7 +5,7 @@ import type { KernelProcess, Snapshot } from './kernel-types.ts'
 
 /** A state this small is captured after every cell, while DSH is busy asking the model. */
 const SMALL_BYTES = 512 * 1024
-const SMALL_MS = 150
+const SMALL_MS = 500
 /** A larger one waits for a pause, as does every write to disk: DSH is flushing its own log just after a cell. */
 const PAUSE_MS = 400
 /** Cells that never pause still reach the disk this often. */

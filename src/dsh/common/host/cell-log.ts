@@ -1,5 +1,5 @@
 /** Reads a chat's cells back from its log, which is what makes them survive a restart, a fork and compaction. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { SessionEvent } from './agent.ts'
 import type { PastCell } from '../../ports/host/code-runner.ts'
 import { RUN_CODE } from './code-mode.ts'
