@@ -112,7 +112,7 @@ test('a document runs no script with DSH’s origin, and reaches the web only wh
 
   await openFile(page, 'docs/a.md')
   await width(viewer(page).getByAltText('near'))
-  await viewer(page).locator('pre .dd-keyword').waitFor()
+  await viewer(page).locator('pre .dd-keyword').first().waitFor()
   await viewer(page).getByText('trap').click()
   await viewer(page).getByRole('link', { name: 'next' }).click()
   await viewer(page).getByRole('heading', { name: 'Inside' }).waitFor()

@@ -1,5 +1,5 @@
 /** The Files tab: the list, and the open file under it. A hidden tab follows nothing. */
-import { useEffect, useRef, type ReactNode } from 'react'
+import { useEffect, useRef, useState, type ReactNode } from 'react'
 import '../../platform/client/kit/widgets.ts'
 import type { Tab } from '../../platform/client/panels/layout.ts'
 import { addStyles } from '../../platform/client/styles.ts'
@@ -17,7 +17,10 @@ function Content({ chat }: { chat: string }): ReactNode {
   const localize = useLocalize()
   const view = useView(chat)
   const { path, turn } = view
-  const { value: list, error } = remote.useFeed('list', turn === undefined ? chat : `${chat}#${turn}`)
+  const { value, error } = remote.useFeed('list', turn === undefined ? chat : `${chat}#${turn}`)
+  // The last list stays while another turn's loads, so the focus and the open file do too.
+  const [list, setList] = useState(value)
+  if (value && value !== list) setList(value)
   const root = useRef<HTMLDivElement>(null)
   const loaded = list !== undefined
   // Most files are code, so its view loads while the user reads the list.

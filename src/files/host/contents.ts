@@ -10,7 +10,7 @@ import { signatureOf, withRegular } from './inspect.ts'
 export const MAX_KEPT_BYTES = 32 * 2 ** 20
 export const LINK_MODE = 0o120000
 /** A second write within one tick of the file system's clock leaves the same signature. */
-const CLOCK_TICK_MS = 20
+export const CLOCK_TICK_MS = 20
 /** A running turn may hold a version that no list names yet. */
 const GRACE_MS = 60 * 60 * 1000
 

@@ -6,10 +6,10 @@ import type { Turn } from '../protocol.ts'
 import { look, read, same, type Contents, type Reading, type State } from './contents.ts'
 import type { Ledger, TurnRecord } from './ledger.ts'
 import { Scanner, type Transition } from './scanner.ts'
-import type { Shadow } from './shadow.ts'
+import type { Tree } from './tree.ts'
 
 /** Starting git costs the host a few milliseconds, so it waits until the next model request is on its way. */
-const SCAN_DELAY_MS = 250
+const SCAN_DELAY_MS = 400
 /** However large the tree, scans take at most a third of the time. */
 const REST_FACTOR = 2
 
@@ -22,6 +22,8 @@ export interface Run {
   running: number
   /** When one last started, if one has run since the last scan began. */
   ranAt?: number
+  /** A shell of this turn may have left a job running. */
+  usedShell?: boolean
 }
 
 interface Write {
@@ -39,8 +41,10 @@ type Entry = Transition & { at: number; runs: Run[]; named: boolean }
 export interface FolderNeeds {
   contents: Contents
   /** Undefined outside git. */
-  shadow(): Promise<Shadow | undefined>
+  tree(): Promise<Tree | undefined>
   changed(ledger: Ledger): void
+  /** Whether a list of this folder is on screen. */
+  watched(): boolean
   report: (error: unknown) => void
 }
 
@@ -98,6 +102,7 @@ export class Folder {
   /** Scans go on until the result is called, and once more after that. */
   shellStarted(run: Run): () => void {
     run.running++
+    run.usedShell = true
     run.ranAt = Date.now()
     this.#shellRan = true
     this.#scanSoon()
@@ -155,9 +160,9 @@ export class Folder {
     // A folder that is about to be restored has no state to start from.
     if (!(await this.exists())) return this.scanner.baseline(undefined, new Map())
     try {
-      const shadow = await this.#needs.shadow()
-      this.usesGit = shadow !== undefined
-      await this.scanner.baseline(shadow, listed)
+      const tree = await this.#needs.tree()
+      this.usesGit = tree !== undefined
+      await this.scanner.baseline(tree, listed)
       this.problem = undefined
     } catch (error) {
       this.problem = Failure.from(error).text
@@ -179,10 +184,11 @@ export class Folder {
   async #record(scan: boolean): Promise<void> {
     const { contents } = this.#needs
     const started = Date.now()
+    const busy = (path: string): boolean => this.#busy.has(path)
     const writes = this.#writes.splice(0)
     const suspects = scan ? this.#takeSuspects() : { runs: [], at: started }
     scan &&= await this.exists()
-    if (scan) await this.scanner.discover().catch((error: unknown) => (this.problem = Failure.from(error).text))
+    if (scan) await this.scanner.discover(busy).catch((error: unknown) => (this.problem = Failure.from(error).text))
     const entries: Entry[] = []
     try {
       for (const { run, path, at, afterShell, ...write } of writes) {
@@ -196,11 +202,11 @@ export class Folder {
     } finally {
       for (const { path } of writes) this.#count(path, -1)
     }
-    const written = writes.map(({ path }) => path)
-    const seen = scan ? await this.scanner.compare((path) => this.#busy.has(path), written) : []
+    const seen = scan ? await this.scanner.compare(busy) : []
     this.#deliver(entries, seen, suspects)
     if (scan) this.#restUntil = Date.now() + REST_FACTOR * (Date.now() - started)
-    if (this.#shellRan) this.#scanSoon()
+    if (this.#shellRan || (this.#needs.watched() && [...this.#runs].some(({ usedShell }) => usedShell)))
+      this.#scanSoon()
   }
 
   /** Files enter a ledger in the order of their first change; a file's own changes stay in the order found. */

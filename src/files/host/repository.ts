@@ -13,8 +13,8 @@ import { withRegular } from './inspect.ts'
 
 export interface Repository {
   top: string
-  gitDir: string
-  commonDir: string
+  /** Without them, it counts as having no files committed. */
+  dirs?: { git: string; common: string }
 }
 
 export const PINS: Format<string> = { name: 'files-git-dirs', version: 1, schema: z.string() }
@@ -30,6 +30,10 @@ export function readSmall(path: string): Promise<string> {
 
 const entryAt = (path: string) => lstat(path).catch(() => undefined)
 
+async function gitDirAt(top: string): Promise<string> {
+  return resolve(top, /^gitdir: (.+?)\r?$/m.exec(await readSmall(join(top, '.git')))?.[1] ?? '.git')
+}
+
 /** `writable` is for the chat's own folder, where even a `.git` file that appears later is not followed. */
 async function pinnedGitDir(top: string, writable: boolean, pins: Collection<string>): Promise<string | undefined> {
   const own = join(top, '.git')
@@ -37,7 +41,7 @@ async function pinnedGitDir(top: string, writable: boolean, pins: Collection<str
   if (pinned !== undefined && (await entryAt(pinned))) return pinned
   if (pinned === own) return undefined
   const entry = await entryAt(own)
-  const gitDir = resolve(top, /^gitdir: (.+?)\r?$/m.exec(await readSmall(own))?.[1] ?? own)
+  const gitDir = await gitDirAt(top)
   if (entry || writable) await pins.put(keyOf(top), gitDir)
   return entry && gitDir
 }
@@ -49,7 +53,18 @@ export async function findRepository(folder: string, pins: Collection<string>): 
     const gitDir = await pinnedGitDir(top, top === folder, pins)
     if (gitDir === undefined) continue
     const linked = basename(dirname(gitDir)) === 'worktrees' && gitDir !== join(top, '.git')
-    return { top, gitDir, commonDir: linked ? dirname(dirname(gitDir)) : gitDir }
+    return { top, dirs: { git: gitDir, common: linked ? dirname(dirname(gitDir)) : gitDir } }
   }
   return undefined
+}
+
+/** A repository inside `outer`'s work tree. A pointer counts only if it leads into `outer`, as a submodule's does. */
+export async function nestedRepository(top: string, outer: Repository): Promise<Repository | undefined> {
+  const own = join(top, '.git')
+  if ((await realpath(own).catch(() => undefined)) !== own) return undefined
+  const gitDir = await gitDirAt(top)
+  const inside = (folder?: string): boolean => folder !== undefined && isInside(join(folder, 'modules'), gitDir)
+  return gitDir === own || inside(outer.dirs?.git) || inside(outer.dirs?.common)
+    ? { top, dirs: { git: gitDir, common: gitDir } }
+    : undefined
 }

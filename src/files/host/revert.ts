@@ -1,6 +1,6 @@
 /** Puts files back. Whatever a revert replaces is kept first, so it can be undone in the same way. */
 import { randomUUID } from 'node:crypto'
-import { chmod, mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises'
+import { chmod, mkdir, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join, parse } from 'node:path'
 import { Failure, type Localized } from '../../platform/failure.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
@@ -109,6 +109,8 @@ async function putBack(contents: Contents, { path, wanted, now, blocked }: Plann
   if (!wanted) return rm(path)
   if (!bytes) throw new Failure(409, 'not-reverted', NO_COPY)
   await mkdir(dirname(path), { recursive: true })
+  // A folder may have taken the file's place. It goes only if it is empty.
+  if (!current.version) await rmdir(path).catch(() => {})
   // A rename replaces a link at `path` itself, where opening it would follow the link.
   const temporary = join(dirname(path), `.devdesk-${randomUUID()}`)
   try {

@@ -5,10 +5,10 @@
 import type { Stats } from 'node:fs'
 import { basename } from 'node:path'
 import { Failure } from '../../platform/failure.ts'
-import { ABSENT, inBatches, look, MAX_KEPT_BYTES, read, same } from './contents.ts'
+import { ABSENT, CLOCK_TICK_MS, inBatches, look, MAX_KEPT_BYTES, read, same } from './contents.ts'
 import type { Contents, State, Version } from './contents.ts'
 import { signatureOf } from './inspect.ts'
-import type { Shadow } from './shadow.ts'
+import type { Tree } from './tree.ts'
 
 const MAX_DIFFERING = 50_000
 /** A shell waits for the baseline, which copies uncommitted files. Past these, it only notes what they look like. */
@@ -31,25 +31,33 @@ function bounded(paths: string[]): string[] {
   })
 }
 
+/** Changes when the ignore rules do. */
+async function rulesAmong(listed: string[]): Promise<string> {
+  const files = listed.filter((path) => basename(path) === '.gitignore')
+  const stats = await Promise.all(files.map((path) => look(path).catch(() => undefined)))
+  return stats.map((each) => (each ? signatureOf(each) : ABSENT.signature)).join()
+}
+
 export class Scanner {
   readonly known = new Map<string, State>()
   readonly #contents: Contents
-  #shadow: Shadow | undefined
+  #tree: Tree | undefined
   #scannedAt = 0
-  /** Paths that git listed for the first time in this scan, and that its index lacks. */
-  #newcomers = new Set<string>()
+  #rules = ''
 
   constructor(contents: Contents) {
     this.#contents = contents
   }
 
   /** Takes the disk as it is, without reporting anything. `also` are files to follow even if git ignores them. */
-  async baseline(shadow: Shadow | undefined, also: Map<string, State>): Promise<void> {
+  async baseline(tree: Tree | undefined, also: Map<string, State>): Promise<void> {
     const previous = new Map([...also, ...this.known])
     this.known.clear()
-    this.#shadow = undefined
+    this.#tree = undefined
     this.#scannedAt = Date.now()
-    const paths = new Set([...also.keys(), ...bounded((await shadow?.reset()) ?? [])])
+    const listed = bounded((await tree?.reset()) ?? [])
+    this.#rules = await rulesAmong(listed)
+    const paths = new Set([...also.keys(), ...listed])
     let [files, bytes] = [BASELINE_FILES, BASELINE_BYTES]
     await this.#each(paths, async (path, stats) => {
       const last = previous.get(path)
@@ -58,41 +66,43 @@ export class Scanner {
       if (fits) bytes -= stats.size
       this.known.set(path, await this.#contents.keep(await read(path, stats, fits ? MAX_KEPT_BYTES : -1)))
     })
-    this.#shadow = shadow
+    this.#tree = tree
   }
 
   /** Adds to `known` each file that has left the index's state, as it was before it did. */
-  async discover(): Promise<void> {
-    const fresh = bounded((await this.#shadow?.differing()) ?? []).filter((path) => !this.known.has(path))
-    await this.#shadow?.originals(fresh, async (path, reading) => {
+  async discover(busy: (path: string) => boolean): Promise<void> {
+    const [since, rules] = [this.#scannedAt, this.#rules]
+    this.#scannedAt = Date.now()
+    const listed = bounded((await this.#tree?.differing()) ?? [])
+    this.#rules = await rulesAmong(listed)
+    const fresh = listed.filter((path) => !this.known.has(path))
+    await this.#tree?.originals(fresh, async (path, reading) => {
       this.known.set(path, await this.#contents.keep(reading))
     })
-    this.#newcomers = new Set(fresh.filter((path) => !this.known.has(path)))
-    for (const path of this.#newcomers) this.known.set(path, ABSENT)
+    const untracked = fresh.filter((path) => !this.known.has(path))
+    if (rules === this.#rules) return untracked.forEach((path) => this.known.set(path, ABSENT))
+    // A file that merely stopped being ignored is not new, and a revert must not delete it.
+    await this.#each(untracked, async (path, stats) => {
+      if (busy(path)) return
+      if (!stats || Math.min(stats.birthtimeMs || Infinity, stats.ctimeMs) >= since - CLOCK_TICK_MS)
+        this.known.set(path, ABSENT)
+      else if (stats.ctimeMs < since) this.known.set(path, await this.#contents.keep(await read(path, stats)))
+      else this.known.set(path, { version: { id: '~ignored', mode: stats.mode }, signature: '' })
+    })
   }
 
   /** Compares each known file with the disk. A file that is `busy` is left for the tool that writes it to report. */
-  async compare(busy: (path: string) => boolean, alreadyChanged: string[]): Promise<Transition[]> {
-    const since = this.#scannedAt
-    this.#scannedAt = Date.now()
-    const found: (Transition & { stats?: Stats })[] = []
+  async compare(busy: (path: string) => boolean): Promise<Transition[]> {
+    const found: Transition[] = []
     await this.#each([...this.known.keys()], async (path, stats) => {
       const last = this.known.get(path)!
       if (last.signature === (stats ? signatureOf(stats) : ABSENT.signature)) return
       const now = await this.#contents.keep(await read(path, stats))
       if (busy(path)) return
       this.known.set(path, now)
-      if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs, stats })
+      if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs })
     })
-    const changed = [...alreadyChanged, ...found.map(({ path }) => path)]
-    if (!changed.some((path) => basename(path) === '.gitignore')) return found
-    // A file that merely stopped being ignored is not new, and a revert must not delete it.
-    return found.flatMap(({ stats, ...transition }) => {
-      if (!stats || !this.#newcomers.has(transition.path)) return [transition]
-      if (stats.ctimeMs < since) return []
-      const old = stats.birthtimeMs > 0 && stats.birthtimeMs < since
-      return [old ? { ...transition, before: { id: '~ignored', mode: stats.mode } } : transition]
-    })
+    return found
   }
 
   /** A file that cannot be looked at keeps its last state. */

@@ -16,6 +16,13 @@ const MANY = 100
 const BATCH_BYTES = 64 * 2 ** 20
 const INDEX_ENTRY = /(\d+) (\w+) \d\t([^\0]*)\0(?: {2}.*\n){4} {2}size: (\d+).*\n/g
 
+/** What may differ from the index. */
+export interface Listing {
+  files: string[]
+  /** Untracked folders that are repositories of their own. */
+  repositories: string[]
+}
+
 interface Entry {
   path: string
   id: string
@@ -58,24 +65,24 @@ export class Shadow {
     }
   }
 
-  /** Takes the user's index as the new starting point, and gives the paths that may differ from it. */
-  async reset(): Promise<string[]> {
-    const index = await stat(join(this.repository.gitDir, 'index')).then(signatureOf, () => 'none')
-    if (index === this.#seeded) return this.differing()
-    await this.#seed()
+  /** Takes the user's index as the new starting point. */
+  async reset(): Promise<Listing> {
+    const { dirs } = this.repository
+    const index = dirs ? await stat(join(dirs.git, 'index')).then(signatureOf, () => 'none') : 'none'
+    if (index !== this.#seeded) await this.#seed()
     this.#seeded = index
     const [changed, untracked] = await Promise.all([this.#changed(), this.#untracked()])
-    if (changed.length <= MANY) return [...changed, ...untracked]
+    if (changed.length <= MANY) return this.#listing([...changed, ...untracked])
     // A copied or touched checkout only looks changed. Git tells that faster than we could copy it.
     await runGit(['update-index', '-q', '--unmerged', '--ignore-submodules', '--refresh'], {
       ...this.#options,
       allow: [1],
     })
-    return [...(await this.#changed()), ...untracked]
+    return this.#listing([...(await this.#changed()), ...untracked])
   }
 
-  async differing(): Promise<string[]> {
-    return (await Promise.all([this.#changed(), this.#untracked()])).flat()
+  async differing(): Promise<Listing> {
+    return this.#listing((await Promise.all([this.#changed(), this.#untracked()])).flat())
   }
 
   /** Calls `take` for each of the paths that the index has, with the file as it was then. */
@@ -88,19 +95,18 @@ export class Shadow {
       const blobs = await this.#blobs(batch.filter(({ size }) => size <= MAX_KEPT_BYTES))
       for (const { path, id, mode, size } of batch) {
         const blob = blobs.get(id)
-        // Git zeroes the size of an entry that it means to check again.
-        const bytes = blob && asOnDisk(blob, size || blob.length)
+        const bytes = blob && asOnDisk(blob, size)
         await take(path, { bytes, mode, signature: '', identity: id })
       }
     }
   }
 
   async #seed(): Promise<void> {
-    const { gitDir, commonDir } = this.repository
+    const { dirs } = this.repository
     const here = (...names: string[]): string => join(this.#dir, ...names)
     await rm(this.#dir, { recursive: true, force: true })
     for (const name of ['refs', 'info', 'objects/info']) await mkdir(here(name), { recursive: true, mode: 0o700 })
-    const sha256 = /^\s*objectformat\s*=\s*sha256/im.test(await readSmall(join(commonDir, 'config')))
+    const sha256 = dirs && /^\s*objectformat\s*=\s*sha256/im.test(await readSmall(join(dirs.common, 'config')))
     const config = [
       `[core]\nrepositoryformatversion = ${sha256 ? 1 : 0}\nfilemode = ${process.platform !== 'win32'}`,
       `precomposeunicode = true\nignorecase = ${process.platform !== 'linux'}`,
@@ -109,11 +115,12 @@ export class Shadow {
     ]
     await writeFile(here('config'), config.join('\n'))
     await writeFile(here('HEAD'), 'ref: refs/heads/none\n')
-    await writeFile(here('objects/info/alternates'), `${join(commonDir, 'objects')}\n`)
-    await writeFile(here('info/exclude'), await readSmall(join(commonDir, 'info/exclude')))
-    const names = await readdir(gitDir).catch(() => [])
+    if (!dirs) return
+    await writeFile(here('objects/info/alternates'), `${join(dirs.common, 'objects')}\n`)
+    await writeFile(here('info/exclude'), await readSmall(join(dirs.common, 'info/exclude')))
+    const names = await readdir(dirs.git).catch(() => [])
     for (const name of names.filter((each) => /^(index|sharedindex\.\w+)$/.test(each))) {
-      await withRegular(join(gitDir, name), async (handle, { atime, mtime }) => {
+      await withRegular(join(dirs.git, name), async (handle, { atime, mtime }) => {
         await writeFile(here(name), await handle.readFile())
         // Git distrusts entries as new as their index, so the copy must not look newer.
         await utimes(here(name), atime, mtime)
@@ -122,17 +129,19 @@ export class Shadow {
   }
 
   #changed(): Promise<string[]> {
-    return this.#paths(['diff-files', '-z', '--name-only', '--relative', '--ignore-submodules=all'])
+    return gitRecords(['diff-files', '-z', '--name-only', '--relative', '--ignore-submodules=all'], this.#options)
   }
 
   #untracked(): Promise<string[]> {
-    return this.#paths(['ls-files', '-z', '--others', '--exclude-standard'])
+    return gitRecords(['ls-files', '-z', '--others', '--exclude-standard'], this.#options)
   }
 
-  async #paths(args: string[]): Promise<string[]> {
-    // A name that ends in a slash is a repository of its own.
-    const names = (await gitRecords(args, this.#options)).filter((name) => !name.endsWith('/'))
-    return names.map((name) => resolve(this.#folder, name))
+  #listing(names: string[]): Listing {
+    const { files = [], repositories = [] } = Object.groupBy(names, (name) =>
+      name.endsWith('/') ? 'repositories' : 'files',
+    )
+    const absolute = (name: string): string => resolve(this.#folder, name)
+    return { files: files.map(absolute), repositories: repositories.map(absolute) }
   }
 
   async #entries(paths: string[]): Promise<Entry[]> {

@@ -1,5 +1,5 @@
 /** Turns the events of chats and tools into ledgers, and answers for them. */
-import { rm } from 'node:fs/promises'
+import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import PQueue from 'p-queue'
 import type { ToolCall, ToolWatcher } from '../../dsh/ports/host/tool-activity.ts'
@@ -13,7 +13,7 @@ import { LEDGERS, MAX_FILES, pairOf, type Ledger } from './ledger.ts'
 import { Ledgers } from './ledgers.ts'
 import { findRepository, keyOf, PINS } from './repository.ts'
 import { planRevert, revert, revertNote } from './revert.ts'
-import { Shadow } from './shadow.ts'
+import { Tree } from './tree.ts'
 import { FileWatch } from './watch.ts'
 
 const SWEEP_AFTER_BYTES = 128 * 2 ** 20
@@ -35,11 +35,19 @@ export interface TrackerNeeds {
 
 type Active = { run: Run; folder: Folder; ready: Promise<void> }
 
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
 export class Tracker implements ToolWatcher {
   readonly contents: Contents
   readonly #needs: TrackerNeeds
   readonly #ledgers: Ledgers
-  readonly #shadows: string
+  readonly #scans: string
   readonly #folders = new Map<string, Folder>()
   readonly #active = new Map<string, Promise<Active | undefined>>()
   readonly #watches = new Set<{ ledger: Ledger; watch?: FileWatch }>()
@@ -48,21 +56,24 @@ export class Tracker implements ToolWatcher {
 
   static async open(needs: TrackerNeeds): Promise<Tracker> {
     const { store } = needs
-    return new Tracker(needs, await store.folder('files-contents'), await store.folder('files-scans'))
+    const scans = await store.folder('files-scans')
+    for (const pid of await readdir(scans))
+      if (!isRunning(Number(pid))) await rm(join(scans, pid), { recursive: true, force: true })
+    return new Tracker(needs, await store.folder('files-contents'), scans)
   }
 
   private constructor(needs: TrackerNeeds, contents: string, scans: string) {
     this.#needs = needs
     this.contents = new Contents(contents)
     // Two hosts can share one home.
-    this.#shadows = join(scans, String(process.pid))
+    this.#scans = join(scans, String(process.pid))
     this.#ledgers = new Ledgers(needs.store.collection(LEDGERS), this.contents, needs.report)
     needs.scope.defer(async () => {
       await Promise.allSettled([...this.#active.keys()].map((chat) => this.turnEnded(chat)))
       await Promise.all([...this.#folders.values()].map((folder) => folder.alone(async () => {})))
       await this.#counting.onIdle()
       await this.#ledgers.flush()
-      await rm(this.#shadows, { recursive: true, force: true })
+      await rm(this.#scans, { recursive: true, force: true })
     })
   }
 
@@ -203,17 +214,18 @@ export class Tracker implements ToolWatcher {
 
   #folderOf({ folder: path }: Ledger): Folder {
     const { store, scope, report } = this.#needs
-    let shadow: Shadow | undefined
+    let tree: Tree | undefined
     const folder =
       this.#folders.get(path) ??
       new Folder(path, {
         contents: this.contents,
         changed: (ledger) => this.#changed(ledger),
+        watched: () => [...this.#watches].some(({ ledger, watch }) => watch && ledger.folder === path),
         report,
-        shadow: async () => {
+        tree: async () => {
           const repository = await findRepository(path, store.collection(PINS))
-          if (JSON.stringify(repository) === JSON.stringify(shadow?.repository)) return shadow
-          return (shadow = repository && new Shadow(path, repository, join(this.#shadows, keyOf(path)), scope.signal))
+          if (JSON.stringify(repository) === JSON.stringify(tree?.repository)) return tree
+          return (tree = repository && new Tree(path, repository, join(this.#scans, keyOf(path)), scope.signal))
         },
       })
     this.#folders.set(path, folder)

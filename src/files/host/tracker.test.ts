@@ -1,0 +1,279 @@
+import { execSync } from 'node:child_process'
+import * as fs from 'node:fs'
+import { join } from 'node:path'
+import * as fc from 'fast-check'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { git, makeRepo, scratchFolder, writeFiles } from '../../../dev/driver/folders.ts'
+import { createStore } from '../../platform/host/store.ts'
+import { createScope } from '../../platform/scope.ts'
+import { Tracker } from './tracker.ts'
+
+/** A tracker over real git, driven as the ports drive it. Chat `a` works in a linked worktree unless `place` says otherwise. */
+async function setUp(files = {}, place = (repo: string, scratch: string) => worktree(repo, scratch)) {
+  const scratch = scratchFolder('files')
+  const repo = makeRepo(join(scratch, 'main repo'), { 'keep.txt': 'keep\n', ...files })
+  const folder = place(repo, scratch)
+  const errors: unknown[] = []
+  const report = (error) => void errors.push(error)
+  const scope = createScope(report)
+  const desks = { a: { kind: 'chat' }, b: { kind: 'chat' }, fork: { kind: 'fork', parent: 'a', inherited: 15 } }
+  const get = async (chat) => ({ chat, folder, inherited: 0, ...desks[chat] })
+  const limit = { bytes: 2 ** 30 }
+  const tracker = await Tracker.open({
+    store: createStore(join(scratch, 'store'), report),
+    desks: { get, chain: async (chat) => [await get(chat)] },
+    keepBytes: () => limit.bytes,
+    changed() {},
+    note: async () => {},
+    scope,
+    report,
+  })
+  onTestFinished(async () => {
+    await scope.close()
+    fs.rmSync(scratch, { recursive: true, force: true })
+    expect(errors).toEqual([])
+  })
+  const sh = (command) => execSync(command, { cwd: folder, stdio: 'pipe' })
+  let turns = 0
+  const agent = (chat) => ({
+    shell: async (command) => {
+      const end = await tracker.running({ chat, tool: 'bash' })
+      sh(command)
+      end()
+    },
+    write: async (name, content) => {
+      const finish = await tracker.writing({ chat, tool: 'write' }, join(folder, name))
+      writeFiles(folder, { [name]: content })
+      await finish(true)
+    },
+  })
+  async function turn(steps: string | ((tools: ReturnType<typeof agent>) => Promise<unknown>), chat = 'a') {
+    await tracker.turnStarted(chat, ++turns, turns * 10)
+    await (typeof steps === 'string' ? agent(chat).shell(steps) : steps(agent(chat)))
+    await tracker.turnEnded(chat)
+  }
+  const rows = async (chat = 'a') =>
+    (await tracker.list(chat)).rows.map(({ name, status }) => `${status} ${name}`).sort()
+  const plan = (target = {}) => tracker.planRevert({ chat: 'a', ...target })
+  const revert = async (target = {}) => tracker.revert({ chat: 'a', ...target, files: await plan(target) })
+  const read = (name) => fs.readFileSync(join(folder, name), 'utf8')
+  return { scratch, repo, folder, tracker, limit, sh, turn, rows, plan, revert, read }
+}
+
+function worktree(repo, scratch) {
+  git(repo, 'worktree', 'add', '-q', '-b', 'work', join(scratch, 'work 树'))
+  return join(scratch, 'work 树')
+}
+
+describe('the list', () => {
+  test('leaves out what the user did before and between turns, and the agent’s scratch files', async () => {
+    const { sh, turn, rows, revert, read } = await setUp({ 'a.txt': 'committed\n' })
+    sh('echo dirty > a.txt; echo mine > mine.txt')
+    await turn('echo agent >> a.txt; touch keep.txt scratch; rm scratch')
+    sh('echo more >> mine.txt; echo new > between.txt')
+    await turn('true')
+    expect(await rows()).toEqual(['modified a.txt'])
+    await revert()
+    expect(read('a.txt')).toBe('dirty\n')
+  })
+
+  test('keeps changes that the agent commits, and names of any shape', async () => {
+    const names = ['-dash', 'a "b"', '中文/{{x}}.txt', 'line\nbreak', ':(glob)*', 'back\\slash']
+    const { turn, rows, revert, read } = await setUp(Object.fromEntries(names.map((name) => [name, 'old'])))
+    await turn(
+      `git ls-files -z | grep -zv keep | xargs -0 sed -i s/old/new/ -- && git -c user.name=a -c user.email=a@b commit -qam x`,
+    )
+    await turn('true')
+    expect(await rows()).toEqual(names.map((name) => `modified ${name}`).sort())
+    await revert()
+    expect(names.map(read)).toEqual(names.map(() => 'old'))
+  })
+
+  test('gives a tool’s write to its own chat only, when two share a folder', async () => {
+    const { turn, rows } = await setUp()
+    await turn(async (a) => {
+      await a.shell('echo 1 > of-a.txt')
+      await turn((b) => b.write('of-b.txt', 'b'), 'b')
+    })
+    expect([await rows('a'), await rows('b')]).toEqual([['added of-a.txt'], ['added of-b.txt']])
+  })
+
+  test('a fork starts with the turns that it inherited', async () => {
+    const { turn, rows } = await setUp()
+    await turn('touch first')
+    await turn('touch second')
+    expect(await rows('fork')).toEqual(['added first'])
+  })
+
+  test('stays within a chat’s subfolder, and enters submodules and nested repositories', async () => {
+    const { turn, rows, revert, read } = await setUp({ 'app/a.txt': 'a' }, (repo, scratch) => {
+      git(
+        repo,
+        '-c',
+        'protocol.file.allow=always',
+        'submodule',
+        'add',
+        '-q',
+        makeRepo(join(scratch, 'lib'), { 'l.txt': 'l' }),
+        'app/lib',
+      )
+      makeRepo(join(repo, 'app/nested'), { 'n.txt': 'n', 'same.txt': 's' })
+      return join(repo, 'app')
+    })
+    await turn('echo x | tee -a a.txt ../keep.txt lib/l.txt nested/n.txt; git init -q new; touch new/file')
+    expect(await rows()).toEqual(['added new/file', 'modified a.txt', 'modified lib/l.txt', 'modified nested/n.txt'])
+    await revert()
+    expect(['a.txt', 'lib/l.txt', 'nested/n.txt'].map(read)).toEqual(['a', 'l', 'n'])
+  })
+
+  test('an ignored file is listed only once a tool writes it, and is never taken for new', async () => {
+    const { sh, turn, rows, revert, read } = await setUp({ '.gitignore': '*.env\n' })
+    sh('echo secret | tee a.env b.env c.env; sleep 0.05')
+    await turn(async ({ shell, write }) => {
+      await shell('touch built.env')
+      await write('a.env', 'agent')
+      await shell('rm built.env; echo x >> c.env; : > .gitignore')
+    })
+    expect(await rows()).toEqual(['modified .gitignore', 'modified a.env', 'modified c.env'])
+    expect((await revert()).failed.map(({ name }) => name)).toEqual(['c.env'])
+    expect(['a.env', 'b.env', 'c.env'].map(read)).toEqual(['secret\n', 'secret\n', 'secret\nx\n'])
+  })
+
+  test('outside git, and in a home folder under git, only files that tools wrote are followed', async () => {
+    const { repo, tracker, turn, rows } = await setUp({}, (home) => home)
+    vi.stubEnv('HOME', repo)
+    onTestFinished(() => void vi.unstubAllEnvs())
+    await turn(({ write }) => write('a.txt', 'a'))
+    await turn('touch other.txt; rm a.txt')
+    expect([await rows(), (await tracker.list('a')).coverage]).toEqual([['deleted a.txt'], 'tools'])
+  })
+
+  test('a damaged index leaves tool writes listed, and says why nothing else is', async () => {
+    const { sh, tracker, turn, rows } = await setUp({}, (repo) => repo)
+    sh('echo junk > .git/index')
+    await turn(({ write }) => write('a.txt', 'a'))
+    expect([await rows(), (await tracker.list('a')).problem?.en]).toEqual([
+      ['added a.txt'],
+      expect.stringContaining('index'),
+    ])
+  })
+
+  test('touches nothing in the user’s repository, and follows no configuration or pointer in it', async () => {
+    const { scratch, repo, folder, turn, rows, revert, read } = await setUp({
+      'a.txt': 'a',
+      '.gitattributes': '* filter=mark',
+    })
+    const marker = join(scratch, 'ran')
+    git(repo, 'config', 'filter.mark.clean', `touch '${marker}'; cat`)
+    git(repo, 'config', 'core.fsmonitor', `touch '${marker}'`)
+    const other = makeRepo(join(scratch, 'other'), { 'a.txt': 'other' })
+    const state = () => execSync(`find .git -type f -printf '%p %s %T@\n' | sort`, { cwd: repo, encoding: 'utf8' })
+    const before = state()
+    await turn(`echo 'gitdir: ${other}/.git' > .git`)
+    await turn('echo b > a.txt')
+    expect(await rows()).toEqual(['modified a.txt'])
+    await revert()
+    expect([read('a.txt'), fs.existsSync(marker), state()]).toEqual(['a', false, before])
+    expect(fs.readdirSync(folder).sort()).toEqual(['.git', '.gitattributes', 'a.txt', 'keep.txt'])
+  })
+})
+
+describe('a revert', () => {
+  test('restores any sequence of changes exactly, and undoing it restores their result', async () => {
+    const { sh, tracker, turn, revert } = await setUp({ a: '1', 'd/b': '2' })
+    const disk = () =>
+      sh(
+        `find . ! -type d ! -name .git -printf '%p %y %m %l ' -exec cat {} \\; -printf '\\n' 2>/dev/null | sort`,
+      ).toString()
+    const name = fc.constantFrom('a', 'd/b', 'c', 'e/f')
+    const step = fc.tuple(fc.constantFrom('write', 'echo', 'rm', 'mv', 'chmod'), name, name, fc.nat(3))
+    let id = 0
+    const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 8 }), async (steps) => {
+      const before = disk()
+      await turn(async ({ shell, write }) => {
+        for (const [kind, to, from, n] of steps) {
+          const commands = {
+            echo: `echo ${n} >> ${to}`,
+            rm: `rm ${to}`,
+            mv: `mv ${from} ${to}`,
+            chmod: `chmod +x ${to}`,
+          }
+          await (kind === 'write' ? write(to, `${n}`) : shell(`mkdir -p d e; ${commands[kind]} || true`))
+        }
+      })
+      const after = disk()
+      const last = (await tracker.list('a')).turns.length
+      const { done } = await revert({ turn: id + 1 })
+      id = last
+      expect(disk()).toBe(before)
+      if (done.length > 0) await revert({ undo: (await tracker.list('a')).lastRevert!.id })
+      expect(disk()).toBe(after)
+    })
+    await fc.assert(property, { seed: 11, numRuns: 15, endOnFailure: true })
+  })
+
+  test('gives back CRLF that git had converted, and refuses to write a filter’s stand-in', async () => {
+    const { turn, revert, read } = await setUp({}, (repo) => {
+      git(repo, 'config', 'filter.big.clean', 'echo pointer')
+      writeFiles(repo, {
+        '.gitattributes': '*.bat text eol=crlf\n*.psd filter=big',
+        'a.bat': '\uFEFFa\r\nb\r\n',
+        'a.psd': 'the real picture',
+      })
+      for (const name of ['a.bat', 'a.psd']) fs.utimesSync(join(repo, name), 1, 1)
+      git(repo, 'add', '-A')
+      return repo
+    })
+    await turn('echo x > a.bat; echo y > a.psd')
+    expect(await revert()).toMatchObject({ done: ['a.bat'], failed: [{ name: 'a.psd' }] })
+    expect([read('a.bat'), read('a.psd')]).toEqual(['\uFEFFa\r\nb\r\n', 'y\n'])
+  })
+
+  test('flags a later or an in-between edit by the user, and leaves a file that changed after the question', async () => {
+    const { sh, tracker, turn, plan, revert, read } = await setUp()
+    const writeAll =
+      (content) =>
+      async ({ write }) => {
+        for (const name of ['later', 'between', 'own']) await write(name, content)
+      }
+    await turn(writeAll('1'))
+    sh('echo mine >> between')
+    await turn(writeAll('2'))
+    sh('echo mine >> later')
+    const flagged = async (target?) => (await plan(target)).filter((item) => item.changedSince).map(({ name }) => name)
+    expect([await flagged(), await flagged({ turn: 2 })]).toEqual([['later', 'between'], ['later']])
+    expect(await flagged({ turn: 1 })).toEqual(['later', 'between', 'own'])
+    await revert({ turn: 2, name: 'own' })
+    expect([read('own'), await flagged({ name: 'own' })]).toEqual(['1', []])
+
+    const files = await plan({ name: 'own' })
+    sh('echo mine > own')
+    expect((await tracker.revert({ chat: 'a', files })).failed).toMatchObject([{ name: 'own' }])
+    expect(read('own')).toBe('mine\n')
+  })
+
+  test('never writes through a link, and restores links, private modes and a file that became a folder', async () => {
+    const { scratch, folder, sh, turn, revert, read } = await setUp({ 'd/a': 'a', b: 'b', c: 'c', secret: 's' })
+    writeFiles(scratch, { 'outside/a': 'safe', 'outside/b': 'safe' })
+    sh('ln -s keep.txt link; chmod 600 secret')
+    await turn('echo x >> d/a; echo x >> secret; rm b c link; ln -s ../outside/b b; mkdir c; touch c/inner')
+    sh('rm -r d; ln -s ../outside d')
+    expect((await revert()).failed.map(({ name }) => name)).toEqual(['d/a'])
+    expect(['../outside/a', '../outside/b', 'b', 'c', 'secret'].map(read)).toEqual(['safe', 'safe', 'b', 'c', 's'])
+    expect([fs.readlinkSync(join(folder, 'link')), fs.statSync(join(folder, 'secret')).mode & 0o777]).toEqual([
+      'keep.txt',
+      0o600,
+    ])
+  })
+
+  test('refuses a file too large to keep, or whose copy has been cleared for space', async () => {
+    const { limit, turn, plan } = await setUp()
+    limit.bytes = 0
+    await turn('truncate -s 40M big; echo x >> keep.txt')
+    const causes = Object.fromEntries((await plan()).map(({ name, blocked }) => [name, blocked?.en]))
+    expect(causes).toEqual({
+      big: expect.stringContaining('too large'),
+      'keep.txt': expect.stringContaining('No copy'),
+    })
+  })
+})
