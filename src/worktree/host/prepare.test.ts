@@ -35,6 +35,7 @@ describe('the base', () => {
     const tip = world.pushed({ 'b.txt': 'b\n' })
     const tree = await world.claimed()
     await world.settle()
+    expect(read(world.repo, '.git/logs/HEAD').trimEnd().split('\n')).toHaveLength(2)
     expect(recordOf(tree)).toMatchObject({ baseBranch: 'main', baseSha: tip, mainUpdated: true, note: null })
     expect([read(tree.record.path, 'b.txt'), read(world.repo, 'b.txt')]).toEqual(['b\n', 'b\n'])
     expect(git(tree.record.path, 'status', '-sb')).toBe(`## ${tree.record.branch}`)

@@ -5,7 +5,7 @@ import type { Localized } from '../../platform/failure.ts'
 import { git } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { createFetches } from './fetches.ts'
-import { chooseBase, tipOf, type Base } from './git/base.ts'
+import { chooseBase, stampOf, tipOf, type Base, type Tip } from './git/base.ts'
 import { isLinked, refreshIndex } from './git/checkout.ts'
 import { attach, headRef } from './git/folder.ts'
 import { commitOf, inRepo } from './git/repo.ts'
@@ -38,7 +38,7 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
   const fetchSince = createFetches(context)
   const openedAt = new WeakMap<Tree, number>()
   const bases = new WeakMap<Tree, { wanted: string; base: Base }>()
-  const caughtUp = new WeakMap<Tree, { base: Base; fetchNote?: Localized; proof: string; sha: string }>()
+  const tips = new WeakMap<Base, { stamp: string; tip: Tip }>()
   const claiming = new Set<Tree>()
   /** By project: the blank chat seen last, which is the one that gets the spare checkout. */
   const latest = new Map<string, Tree>()
@@ -58,6 +58,14 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     return base
   }
 
+  async function tipNow({ record }: Tree, base: Base): Promise<Tip> {
+    const stamp = await stampOf(record.repo, base)
+    const known = tips.get(base)
+    const tip = known?.stamp === stamp ? known.tip : await tipOf(record.repo, base)
+    tips.set(base, { stamp, tip })
+    return tip
+  }
+
   function startFetch(tree: Tree, base: Base, maxAge: number): Promise<Localized | undefined> {
     const since = Math.max(openedAt.get(tree) ?? tree.record.createdAt, Date.now() - maxAge)
     const fetched = fetchSince(tree.record.repo, base, since)
@@ -65,13 +73,11 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     return fetched
   }
 
-  /** Rejects, and makes no branch, unless every line of `proof` holds. */
-  async function createBranch(tree: Tree, base?: Base, proof = ''): Promise<void> {
+  async function createBranch(tree: Tree, base?: Base): Promise<void> {
     const { folder, record } = tree
     const ref = `refs/heads/${record.branch}`
-    const args = ['update-ref', '-m', 'branch: Created for a chat', '--stdin']
-    const input = `${proof}create ${ref} ${headRef(folder)}\n`
-    await git(args, inRepo(record.repo, { input })).catch(async (error: unknown) => {
+    const args = ['update-ref', '-m', 'branch: Created for a chat', ref, headRef(folder), '']
+    await git(args, inRepo(record.repo)).catch(async (error: unknown) => {
       // An attempt that was cut short has made it already.
       if ((await commitOf(record.repo, ref)) !== record.baseSha) throw error
     })
@@ -101,17 +107,15 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
         context.background(Promise.reject(error)),
       )
     if (tree.record.state !== 'reserved') return
-    const { repo } = tree.record
-    const tip = await tipOf(repo, base).catch(() => fetched.then(() => tipOf(repo, base)))
+    const tip = await tipNow(tree, base).catch(() => fetched.then(() => tipNow(tree, base)))
     await checkOut(context, tree, tip.sha)
   }
 
   async function catchUp(tree: Tree, base: Base, fetchNote?: Localized): Promise<void> {
-    const tip = await tipOf(tree.record.repo, base)
+    const tip = await tipNow(tree, base)
     if (tip.sha !== tree.record.baseSha && !(await isTouched(tree))) await moveTo(context, tree, tip.sha)
     const baseNotes = [fetchNote, tip.note].filter((note) => note !== undefined)
     tree.record = { ...tree.record, baseBranch: base.branch, baseNotes }
-    caughtUp.set(tree, { base, fetchNote, proof: tip.proof, sha: tip.sha })
     trees.changed(tree)
   }
 
@@ -181,11 +185,8 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
             Promise.race([fetched, once(signal, 'abort').then(() => skipped)]),
           )
           context.closing.throwIfAborted()
-          const slowly = (): Promise<void> => catchUp(tree, base, note).then(() => createBranch(tree, base))
-          // If nothing has moved since the checkout caught up, one git process both proves that and makes the branch.
-          const known = caughtUp.get(tree)
-          const isCurrent = known?.base === base && known.fetchNote === note && known.sha === tree.record.baseSha
-          await (isCurrent ? createBranch(tree, base, known.proof).catch(slowly) : slowly())
+          await catchUp(tree, base, note)
+          await createBranch(tree, base)
         })
         clearTimeout(timers.get(tree))
         timers.delete(tree)

@@ -17,8 +17,6 @@ export interface Base {
 export interface Tip {
   sha: string
   note?: Localized
-  /** Lines for `git update-ref --stdin` that fail if either branch has moved since. */
-  proof: string
 }
 
 export const QUIET_FETCH = [
@@ -98,24 +96,29 @@ export async function tipsOf(repo: Repo, base: Base): Promise<{ local?: string; 
   return { local, remote }
 }
 
+/** Changes whenever either tip may have, and costs no process. Git replaces a ref's file each time that it moves it. */
+export async function stampOf(repo: Repo, base: Base): Promise<string> {
+  const shared = [localRef(base), remoteRef(base) ?? 'HEAD', 'packed-refs', 'reftable/tables.list']
+  const files = [join(repo.gitDir, 'HEAD'), ...shared.map((name) => join(repo.commonDir, name))]
+  return (await Promise.all(files.map(statOf))).map((stats) => `${stats?.ino} ${stats?.ctimeMs}`).join()
+}
+
 /** The remote tip, or the local branch if that is strictly ahead. */
 export async function tipOf(repo: Repo, base: Base): Promise<Tip> {
   const { local, remote } = await tipsOf(repo, base)
-  const verify = (ref?: string, sha?: string): string => (ref ? `verify ${ref}${sha ? ` ${sha}` : ''}\n` : '')
-  const proof = verify(localRef(base), local) + verify(remoteRef(base), remote)
-  if (local && (!remote || (await isAncestor(repo, remote, local)))) return { sha: local, proof }
+  if (local && (!remote || (await isAncestor(repo, remote, local)))) return { sha: local }
   if (!remote)
     throw new Failure(409, 'no-base', {
       en: `The base branch "${base.branch}" does not exist. Change it in the Worktree settings.`,
       zh: `基础分支“${base.branch}”不存在。请在工作树设置中修改。`,
     })
-  if (!local || (await isAncestor(repo, local, remote))) return { sha: remote, proof }
+  if (!local || (await isAncestor(repo, local, remote))) return { sha: remote }
   const name = `${base.upstream?.remote}/${base.upstream?.branch}`
   const note = {
     en: `Your ${base.branch} and ${name} have diverged. This starts from ${name}, without your unpushed commits.`,
     zh: `本地 ${base.branch} 与 ${name} 已分叉。此工作树从 ${name} 开始，不含未推送的提交。`,
   }
-  return { sha: remote, note, proof }
+  return { sha: remote, note }
 }
 
 /**
