@@ -72,7 +72,8 @@ export class KernelLink {
 
   send(request: Request, bytes?: Uint8Array): void {
     if (request.type === 'run') this.stderr = ''
-    this.pipe(REQUESTS)?.write(`${JSON.stringify(request)}\n`)
+    // The first line break ends any line that an interrupt left half read.
+    this.pipe(REQUESTS)?.write(`\n${JSON.stringify(request)}\n`)
     if (bytes) this.pipe(BULK)?.write(bytes)
   }
 

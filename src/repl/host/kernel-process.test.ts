@@ -116,6 +116,16 @@ describe('stopping a cell', () => {
     expect(isRunning(server)).toBe(true)
   })
 
+  test.for([`require('./slow.cjs')`, `await import('./slow.mjs')`])(
+    'loads %s whole after it was cut short',
+    async (load) => {
+      const spin = `process.getBuiltinModule('fs').writeFileSync('started', ''); while (!process.env.GO);`
+      const repl = start({ 'slow.cjs': `${spin} exports.n = 1`, 'slow.mjs': `${spin} export const n = 1` })
+      expect((await stopping(repl, load)).died).toBe(false)
+      expect(await repl.text(`(${load}).n`, { env: { GO: '1' } })).toBe('1')
+    },
+  )
+
   test('kills a kernel that is blocked in native code, and says so', async () => {
     const repl = start({}, { killAfterMs: 300 })
     const result = await stopping(
@@ -136,6 +146,33 @@ describe('stopping a cell', () => {
     expect(await text('kept', { limits: { ...limits, timeMs: 100 } })).toMatch(/time limit[^]*never started/)
     expect(await snapshot).toBeUndefined()
     expect(await text('kept')).toBe('1')
+  })
+
+  test('interrupts at random moments cost no state, and snapshots go on working', { timeout: 90_000 }, async () => {
+    const { run, text, kernel } = start()
+    await run(`${SLEEP}; let n = 0; const rows = Array.from({ length: 1e5 }, (_, id) => ({ id }))`)
+    const codes = [
+      'for (;;) n++',
+      'for (;;) await tools.mark()',
+      'for (;;) await sleep(0)',
+      'for (;;) console.log(n)',
+      'n',
+      'rows.map(String).length',
+    ]
+    for (let round = 0; round < 36; round++) {
+      const pause = () => new Promise((resolve) => setTimeout(resolve, (round * 7) % 23))
+      const snapshot = kernel.snapshot(SAVING)
+      await pause()
+      if (round % 5 === 0) kernel.interrupt()
+      const stop = new AbortController()
+      const result = run(codes[round % codes.length], { tools, signal: stop.signal })
+      await pause()
+      stop.abort()
+      expect((await result).died).toBe(false)
+      await snapshot
+    }
+    expect((await kernel.snapshot(SAVING)).lost).toEqual([])
+    expect(await text('rows.length')).toMatch(/100000$/)
   })
 
   test('a cell that is stopped before its turn does not run', async () => {

@@ -37,6 +37,8 @@ class Kernel implements KernelProcess {
   private transfers: Promise<unknown> = Promise.resolve()
   /** Listings skip the queue, so as to work while a cell runs, but they wait for this. */
   private restored: Promise<unknown> = this.ready.promise
+  /** The id of the snapshot that the kernel is working on. */
+  private unanswered: number | undefined
   private lastId = 0
   private lastCell = 0
   private sentTools: readonly ToolDescription[] | undefined
@@ -111,7 +113,7 @@ class Kernel implements KernelProcess {
       void aborted(timeout).then(() => taken.reject(new Error(`The REPL took over ${SNAPSHOT_MS / 1000} s to save.`)))
       await Promise.race([this.transfers, givenUp])
       if (signal?.aborted || timeout.aborted) return taken.resolve(undefined)
-      const answer = this.ask({ type: 'snapshot', id: ++this.lastId, maxBytes, firm })
+      const answer = this.ask({ type: 'snapshot', id: (this.unanswered = ++this.lastId), maxBytes, firm })
       this.transfers = answer.then((each) => this.collect(each, maxBytes)).then(taken.resolve, taken.reject)
       await Promise.race([answer.catch(() => {}), givenUp])
     }
@@ -174,7 +176,11 @@ class Kernel implements KernelProcess {
     const stop = (why: Stop): void => {
       if (running.stop) return
       running.stop = why
-      interrupted = this.interruptNow(id, number, ending.promise)
+      interrupted = this.interruptNow(id, number, () => {
+        // The interrupt may have hit the reading of the request. Sent again, it is answered and does not run.
+        if (this.waiters.has(id)) this.link.send({ ...request, code: '' })
+        return ending.promise
+      })
     }
     const running = new RunningCell(cell, stop)
     const onAbort = (): void => stop(STOPPED)
@@ -193,15 +199,17 @@ class Kernel implements KernelProcess {
     this.waiters.set(id, waiter)
     cell.signal?.addEventListener('abort', onAbort)
     const tools = cell.tools === this.sentTools ? undefined : (this.sentTools = cell.tools)
-    this.link.send({
+    const { code, env, limits } = cell
+    const request: Request & { type: 'run' } = {
       type: 'run',
       id,
       cell: number,
-      code: cell.code,
-      outputChars: cell.limits.outputChars,
+      code,
+      outputChars: limits.outputChars,
       tools,
-      env: cell.env,
-    })
+      env,
+    }
+    this.link.send(request)
     running.start()
     if (this.death !== undefined) waiter(this.death)
 
@@ -216,13 +224,22 @@ class Kernel implements KernelProcess {
     return running.result(number, this.alive ? answer : await this.exited, earlier)
   }
 
-  /** Resolves when the watchdog has done its work and `ended` has come, or else the kernel has been killed. */
-  private async interruptNow(id: number, cell: number, ended?: Promise<unknown>): Promise<void> {
+  /** Resolves when the watchdog has done its work and `settle` has too, or else the kernel has been killed. */
+  private async interruptNow(id: number, cell: number, settle?: () => Promise<unknown>): Promise<void> {
     if (this.death !== undefined) return
-    const fallback = setTimeout(() => this.link.kill('was blocked in native code, so it was killed'), this.killAfterMs)
+    let isDone = false
+    // If the host itself was held up, the answer may be waiting to be read.
+    const killIfBlocked = (): Promise<unknown> =>
+      setImmediate().then(() => isDone || this.link.kill('was blocked in native code, so it was killed'))
+    const fallback = setTimeout(() => void setImmediate().then(killIfBlocked), this.killAfterMs)
     const acknowledged = new Promise<void>((resolve) => (this.onInterrupted = resolve))
     this.link.control({ type: 'interrupt', id, cell })
-    await Promise.all([acknowledged, ended])
+    await acknowledged
+    await setImmediate()
+    // A snapshot that the interrupt cut short will never be answered.
+    if (this.unanswered !== undefined) this.waiters.get(this.unanswered)?.({ type: 'yielded', id: this.unanswered })
+    await settle?.()
+    isDone = true
     clearTimeout(fallback)
   }
 
@@ -246,6 +263,7 @@ class Kernel implements KernelProcess {
   }
 
   private async collect(answer: KernelMessage, maxBytes: number): Promise<Snapshot | undefined> {
+    this.unanswered = undefined
     if (answer.type !== 'snapshot') return undefined
     const { id, size, cell, lost } = answer
     const interruption = this.answerTo(id)

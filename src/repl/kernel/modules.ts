@@ -23,6 +23,8 @@ export class Modules {
   /** `import()`, with `import.meta` as its `meta`. */
   readonly dynamicImport: unknown
   private readonly hooks: ModuleHooks
+  /** For each load in progress, what makes Node forget it. */
+  private readonly unfinished = new Set<() => void>()
   private readonly require: (specifier: string) => unknown
 
   constructor(folder: string) {
@@ -32,7 +34,13 @@ export class Modules {
     this.hooks = new ModuleHooks(url)
     this.require = (specifier) => {
       if (!isBuiltin(specifier)) this.hooks.refresh()
-      return this.remember(nodeRequire(specifier), { how: 'require', specifier })
+      const undo = this.hooks.attempt()
+      this.unfinished.add(undo)
+      try {
+        return this.remember(nodeRequire(specifier), { how: 'require', specifier })
+      } finally {
+        this.unfinished.delete(undo)
+      }
     }
     const module = { exports: {} }
     const require = Object.assign(this.require, nodeRequire, { main: module })
@@ -65,15 +73,24 @@ export class Modules {
     return read !== undefined
   }
 
+  /** After an interrupt: a module that was cut short must not pass for a loaded one. */
+  abandonLoads(): void {
+    for (const undo of this.unfinished) undo()
+    this.unfinished.clear()
+  }
+
   private async import(request: ModuleRequest): Promise<unknown> {
     const { specifier } = request
     if (!isBuiltin(specifier)) this.hooks.refresh()
     const undo = this.hooks.attempt()
+    this.unfinished.add(undo)
     try {
       return this.remember(await import(FROM_CELL + specifier), request)
     } catch (error) {
       undo()
       throw error
+    } finally {
+      this.unfinished.delete(undo)
     }
   }
 

@@ -40,7 +40,10 @@ export function serve(watchdog: Worker, signals: Signals): void {
   function finish(run: CellRun, outcome: () => Outcome): void {
     if (running !== run) return
     const isInterrupted = run.id <= Atomics.load(signals, STOP)
-    if (isInterrupted) realm.flows.stop(run)
+    if (isInterrupted) {
+      realm.flows.stop(run)
+      realm.modules.abandonLoads()
+    }
     const result = isInterrupted ? { stopped: true, ...run.progress() } : outcome()
     send({ type: 'done', id: run.id, ...result, notes: realm.takeNotes() })
     running = undefined
@@ -52,7 +55,9 @@ export function serve(watchdog: Worker, signals: Signals): void {
     realm.cell = run.cell
     if (request.tools) realm.tools.offer(request.tools)
     if (run.id <= Atomics.load(signals, STOP)) {
-      realm.note('The cell never started: a callback of an earlier cell was keeping the REPL busy, and was stopped.')
+      realm.note(
+        'The cell never started. If a callback of an earlier cell was keeping the REPL busy, it has been stopped.',
+      )
       return finish(run, () => ({}))
     }
     realm.tools.running = run
@@ -72,12 +77,14 @@ export function serve(watchdog: Worker, signals: Signals): void {
 
   function handle(request: Exclude<Request, { type: 'reply' }>): void {
     const { id } = request
-    const mustYield = (): boolean => id <= Atomics.load(signals, YIELD)
+    const isFirm = request.type === 'snapshot' && request.firm
+    const mustYield = (): boolean =>
+      id <= Atomics.load(signals, STOP) || (!isFirm && id <= Atomics.load(signals, YIELD))
     switch (request.type) {
       case 'run':
         return start(request)
       case 'snapshot': {
-        const { chunks, size, lost } = saver.save(request.maxBytes, () => !request.firm && mustYield())
+        const { chunks, size, lost } = saver.save(request.maxBytes, mustYield)
         send({ type: 'snapshot', id, size, cell: realm.cell, lost })
         return writev(BULK, chunks, () => {})
       }
@@ -96,7 +103,13 @@ export function serve(watchdog: Worker, signals: Signals): void {
   }
 
   const onChunk = splitLines((line) => {
-    const request = JSON.parse(line) as Request
+    let request: Request
+    try {
+      request = JSON.parse(line) as Request
+    } catch {
+      // An interrupt cut the reading of this line short. The host sends again what it still needs.
+      return
+    }
     if (request.type === 'reply') return realm.tools.reply(request.call, request.value, request.error)
     try {
       handle(request)

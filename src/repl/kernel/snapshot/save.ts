@@ -70,6 +70,7 @@ export class Saver {
       if (mustYield()) throw new Yielded()
       pieces.push(keep(piece))
     })
+    check()
     this.fates = new Map()
     this.fatesCell = -1
     this.known.update(() => {
