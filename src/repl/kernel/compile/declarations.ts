@@ -65,6 +65,8 @@ export function rewriteDeclarations(tree: Tree): Pass {
   const definitions = new Map<Node, Variable>()
   for (const variable of declared.values()) for (const each of variable.identifiers) definitions.set(each, variable)
 
+  const statementAfter = new Map(tree.program.body.map(({ end }, index, body) => [end, body[index + 1]]))
+
   function identifier(node: Identifier): void {
     const { name } = node
     const parent = tree.parentOf(node)
@@ -110,7 +112,7 @@ export function rewriteDeclarations(tree: Tree): Pass {
 
   /** An enum or namespace adds to the value that its name has. Its first block in a cell must start afresh. */
   function startsEnum(node: Node, id: Identifier): boolean {
-    const next = tree.program.body.find(({ start }) => start >= node.end)
+    const next = statementAfter.get(node.end)
     return declared.get(id.name)?.identifiers[0] === id && isEnumBody(tree.code, next, id.name)
   }
 
