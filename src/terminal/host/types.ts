@@ -17,6 +17,8 @@ export interface OpenOptions {
 
 export interface TerminalTab {
   readonly info: TabInfo
+  /** The command that the shell says it is running. Undefined at a prompt, and without the shell integration. */
+  readonly command: string | undefined
   /** The end of the program that runs now or ran last, after all of its output. */
   readonly exited: Promise<PtyExit>
   /** The scrollback and screen as plain text, or a full-screen program's screen. A stopped tab gives its history. */
