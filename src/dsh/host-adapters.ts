@@ -1,6 +1,7 @@
 /** The adapters of each host port, in order of preference. */
 import type { Adapters } from './common/adapter.ts'
 import { approval } from './common/host/approval.ts'
+import { commandEnvironment } from './common/host/command-environment.ts'
 import { commands } from './common/host/commands.ts'
 import { home } from './common/host/home.ts'
 import { prompt } from './common/host/prompt.ts'
@@ -33,6 +34,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   remote: [remote],
   prompt: [prompt],
   sandbox: [sandbox],
+  commandEnvironment: [commandEnvironment],
   codeRunner: [codeRunner],
   cordisTools: [cordisTools],
   commands: [commands],

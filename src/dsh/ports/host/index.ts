@@ -3,6 +3,7 @@ import type { ChatLogPort } from './chat-log.ts'
 import type { ChatsPort } from './chats.ts'
 import type { ChildChatsPort } from './child-chats.ts'
 import type { CodeRunnerPort } from './code-runner.ts'
+import type { CommandEnvironmentPort } from './command-environment.ts'
 import type { CommandsPort } from './commands.ts'
 import type { CordisToolsPort } from './cordis-tools.ts'
 import type { DeliveryPort } from './delivery.ts'
@@ -31,6 +32,7 @@ export interface HostPorts {
   remote: RemotePort
   prompt: PromptPort
   sandbox: SandboxPort
+  commandEnvironment: CommandEnvironmentPort
   codeRunner: CodeRunnerPort
   cordisTools: CordisToolsPort
   commands: CommandsPort
