@@ -87,6 +87,18 @@ describe('context', () => {
     expect(count(request, 'You are now side chat')).toBe(1)
   })
 
+  test('its role is in the retry of a request that overflowed the window', async () => {
+    const { side } = await family()
+    for (const number of [1, 2]) await side.turn(`Long question ${number}.`, ['word '.repeat(2000)])
+    const overflow = ({ raw }) =>
+      raw.includes('Long question 1.')
+        ? Promise.reject(new Error('This exceeds the maximum context length.'))
+        : 'It fits.'
+    const { requests } = await side.turn('One too many.', [overflow])
+    expect(requests.map((request) => count(request, 'You are now side chat'))).toEqual([1, 1])
+    expect(requests[1].raw).not.toContain('Long question 1.')
+  })
+
   test("the parent's goal does not become its own", async () => {
     const main = await desk.newChat(desk.folder())
     await main.run(call('create_goal', { objective: 'Ship the kettle', max_goal_rounds: 1 }))

@@ -31,7 +31,12 @@ export function SideButton({ chat, open }: { chat: string; open: (chat: string, 
     // With every tab closed there is no column to hold the list of closed ones.
     else if (sides?.length && !sides.some((side) => side.open))
       import('./panel.ts').then(({ showClosed }) => showClosed(anchor.current!, chat, sides), showError)
-    else open(chat, calling?.[0]?.id)
+    else
+      open(
+        chat,
+        (calling?.[0] ?? sides?.find(({ id }) => id === layout.active?.key) ?? sides?.findLast((side) => side.open))
+          ?.id,
+      )
   }
   return (
     <div ref={anchor}>

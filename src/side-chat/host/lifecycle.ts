@@ -18,6 +18,7 @@ export interface SideChatOptions {
   /** Replaces what the standard role note says about the side chat's own job. It survives compaction. */
   role?: string
   title?: string
+  /** Marks it as a flow's own. It is then never "the most recent", so a stray question cannot land in it. */
   kind?: string
 }
 
@@ -26,6 +27,7 @@ export interface Lifecycle {
   get(id: string): SideRecord
   /** Throws unless it is an open side chat. */
   getOpen(id: string): SideRecord
+  /** The most recent open one that no flow has made for a job of its own. */
   latest(parent: string): SideRecord | undefined
   /** `chat` is the parent, or one of its side chats. */
   create(chat: string, options?: SideChatOptions): Promise<SideRecord>
@@ -37,7 +39,7 @@ export interface Lifecycle {
 
 export interface LifecycleNeeds {
   records: Records
-  desks: Pick<Desks, 'get' | 'release' | 'claim'>
+  desks: Pick<Desks, 'get' | 'release'>
   chats: Pick<ChatsPort, 'load' | 'isRunning'>
   childChats: ChildChatsPort
   chatLog: ChatLogPort
@@ -68,6 +70,7 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
   const opened = (parent: string): SideRecord[] => records.of(parent).filter((side) => side.state === 'open')
   const latest = (parent: string): SideRecord | undefined =>
     opened(parent)
+      .filter((side) => side.kind === undefined)
       .sort((a, b) => a.usedAt - b.usedAt)
       .at(-1)
   function checkRoom(parent: string): void {
