@@ -17,8 +17,8 @@ export interface TerminalDriver {
   element: Locator
   /** Every row of the screen that is showing, with its scrollback, without the blank ones at the end. */
   rows(): Promise<string[]>
-  /** Waits until the rows, joined by line breaks, match. */
-  sees(pattern: RegExp): Promise<RegExpExecArray>
+  /** Waits until the rows, joined by line breaks, match. In a flood, look at the last few only. */
+  sees(pattern: RegExp, lastRows?: number): Promise<RegExpExecArray>
   /** Types a line and Enter. */
   enter(line: string): Promise<void>
   /** Runs a command at the prompt and gives the rows that it printed. */
@@ -32,14 +32,18 @@ let commands = 0
 /** The terminal in one of the dock's panes. */
 export function terminalIn(page: Page, pane = 0): TerminalDriver {
   const element = page.locator('.dd-term').nth(pane)
-  const rows = (): Promise<string[]> =>
-    element.evaluate(({ xterm }: TerminalElement) => {
+  const text = (lastRows = Infinity): Promise<string> =>
+    element.evaluate(({ xterm }: TerminalElement, count) => {
       const { active } = xterm.buffer
-      const all = Array.from({ length: active.length }, (_, y) => active.getLine(y)!.translateToString(true).trimEnd())
-      return all.slice(0, all.findLastIndex(Boolean) + 1)
-    })
-  const sees = (pattern: RegExp): Promise<RegExpExecArray> =>
-    until(`the terminal to show ${pattern}`, async () => pattern.exec((await rows()).join('\n')), 30_000)
+      const rows = []
+      for (let y = Math.max(active.length - count, 0); y < active.length; y++) {
+        rows.push(active.getLine(y)!.translateToString(true).trimEnd())
+      }
+      return rows.join('\n').trimEnd()
+    }, lastRows)
+  const rows = async (): Promise<string[]> => (await text()).split('\n')
+  const sees: TerminalDriver['sees'] = (pattern, lastRows) =>
+    until(`the terminal to show ${pattern}`, async () => pattern.exec(await text(lastRows)))
   async function enter(line: string): Promise<void> {
     await element.locator('textarea').focus()
     await page.keyboard.insertText(line)

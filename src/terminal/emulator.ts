@@ -1,15 +1,31 @@
 /** What the host's xterm and the browser's have in common. Fed the same bytes, the two must hold the same screen. */
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import type { Terminal } from '@xterm/headless'
+import { MAX_SIZE } from './limits.ts'
 
 export type Emulator = Pick<Terminal, 'buffer' | 'cols' | 'rows' | 'parser' | 'registerMarker' | 'unicode' | 'write'>
 
 export const EMULATOR_OPTIONS = { scrollback: 10_000, allowProposedApi: true, logLevel: 'off' } as const
 
-/** Makes emoji two cells wide, as programs expect. */
-export function setCurrentWidths(emulator: Emulator & { loadAddon(addon: Unicode11Addon): void }): void {
+interface Core {
+  _writeBuffer: { handleUserInput(): void }
+  /** Unlike the public one, it hands over the parser's own parameters. */
+  registerCsiHandler(id: { final: string }, handler: (parsed: { params: Int32Array }) => boolean): void
+}
+
+const coreOf = (emulator: Emulator): Core => (emulator as unknown as { _core: Core })._core
+
+export function prepare(emulator: Emulator & { loadAddon(addon: Unicode11Addon): void }): void {
   emulator.loadAddon(new Unicode11Addon())
+  // Emoji are two cells wide, as programs expect.
   emulator.unicode.activeVersion = '11'
+  // xterm loops as often as these sequences say, so a few bytes in a file could freeze the host for minutes.
+  for (const final of 'LMSTIZb') {
+    coreOf(emulator).registerCsiHandler({ final }, ({ params }) => {
+      params[0] = Math.min(params[0] ?? 0, final === 'b' ? MAX_SIZE.cols : Math.max(emulator.rows, emulator.cols))
+      return false
+    })
+  }
 }
 
 /**
@@ -17,8 +33,7 @@ export function setCurrentWidths(emulator: Emulator & { loadAddon(addon: Unicode
  * minute in a background page. It skips that wait after user input, so this tells its write queue of one.
  */
 export function parseNow(emulator: Emulator, data: string | Uint8Array): void {
-  const { _core } = emulator as unknown as { _core: { _writeBuffer: { handleUserInput(): void } } }
-  _core._writeBuffer.handleUserInput()
+  coreOf(emulator)._writeBuffer.handleUserInput()
   emulator.write(data)
 }
 

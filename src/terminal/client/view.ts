@@ -3,7 +3,7 @@ import { FitAddon } from '@xterm/addon-fit'
 import { Terminal } from '@xterm/xterm'
 import { atom } from 'nanostores'
 import { page } from '../../platform/client/page.ts'
-import { EMULATOR_OPTIONS, parseNow, setCurrentWidths } from '../emulator.ts'
+import { EMULATOR_OPTIONS, parseNow, prepare } from '../emulator.ts'
 import { MAX_SIZE } from '../limits.ts'
 import type { Size, TabInfo } from '../protocol.ts'
 import { copy, paste } from './clipboard.ts'
@@ -43,7 +43,7 @@ export class View {
     this.chat = chat
     this.id = id
     const { terminal } = this
-    setCurrentWidths(terminal)
+    prepare(terminal)
     terminal.loadAddon(this.#fit)
     this.connection = new Connection(chat, id, {
       output: (bytes, size) => this.#output(bytes, size),

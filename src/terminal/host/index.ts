@@ -44,6 +44,9 @@ export const terminal = defineFeature({
     }
     const stop = async (chat: string): Promise<void> => tabs.stop(await tabs.of(chat))
     desks.on(scope, 'released', ({ chat }) => stop(chat))
+    desks.on(scope, 'claimed', ({ chat, folder }) => {
+      for (const tab of tabs.all()) if (tab.info.chat === chat) tab.chatMoved(folder)
+    })
 
     const served = transport.serve(terminalApi, {
       tabs: {

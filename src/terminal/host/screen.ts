@@ -1,7 +1,7 @@
 /** A tab's screen, held on the host. It alone answers a program's queries, with any number of viewers or none. */
 import { Terminal } from '@xterm/headless'
 import { Commands } from '../commands.ts'
-import { EMULATOR_OPTIONS, parseNow, textOf, setCurrentWidths } from '../emulator.ts'
+import { EMULATOR_OPTIONS, parseNow, textOf, prepare } from '../emulator.ts'
 import type { Colours, Size } from '../protocol.ts'
 import { historyOf, snapshotOf } from './snapshot.ts'
 
@@ -27,7 +27,7 @@ export class Screen {
   constructor(size: Size, events: ScreenEvents) {
     const terminal = new Terminal({ ...EMULATOR_OPTIONS, cols: size.cols, rows: size.rows })
     this.#terminal = terminal
-    setCurrentWidths(terminal)
+    prepare(terminal)
     this.commands = new Commands(terminal, (command) => {
       if (!command && this.commands.cwd) events.moved(this.commands.cwd)
     })

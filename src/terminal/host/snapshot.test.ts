@@ -2,12 +2,12 @@ import { Terminal } from '@xterm/headless'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Commands } from '../commands.ts'
-import { EMULATOR_OPTIONS, parseNow, setCurrentWidths } from '../emulator.ts'
+import { EMULATOR_OPTIONS, parseNow, prepare } from '../emulator.ts'
 import { historyOf, snapshotOf } from './snapshot.ts'
 
 function emulator(data: string | Uint8Array, cols = 12, rows = 5) {
   const terminal = new Terminal({ ...EMULATOR_OPTIONS, cols, rows })
-  setCurrentWidths(terminal)
+  prepare(terminal)
   const commands = new Commands(terminal, () => {})
   const replies: string[] = []
   terminal.onData((reply) => replies.push(reply))
@@ -98,4 +98,16 @@ test('a report that any program made up breaks nothing', () => {
   const { terminal, commands } = emulator(`${forged.map(report).join('')}still here`)
   expect(terminal.buffer.active.getLine(0)?.translateToString(true)).toBe('still here')
   expect(() => snapshotOf(terminal, commands)).not.toThrow()
+})
+
+test('huge counts and binary noise neither freeze nor break the screen', async () => {
+  const huge = ['@', 'A', 'I', 'L', 'M', 'P', 'S', 'T', 'X', 'Z', 'b'].map((final) => `x\x1b[2147483647${final}`)
+  expect(emulator(huge.join('')).terminal.buffer.normal.length).toBeLessThan(200)
+  await fc.assert(
+    fc.property(fc.uint8Array({ minLength: 4000, maxLength: 4000 }), (noise) => {
+      const { terminal, commands } = emulator(noise)
+      expect(emulator(snapshotOf(terminal, commands)).replies).toEqual([])
+    }),
+    { seed: 11, numRuns: 50 },
+  )
 })

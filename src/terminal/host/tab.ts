@@ -103,6 +103,13 @@ export class Tab implements TerminalTab {
     if (!this.#closed) this.#needs.changed(this)
   }
 
+  /** Where DSH can move a chat into its worktree, a running shell stays behind. */
+  chatMoved(folder: string | undefined): void {
+    if (folder === this.#folder || !this.#pty) return
+    this.#folder = folder
+    this.update({})
+  }
+
   async text(): Promise<string> {
     return (this.#screen ?? (await this.#newScreen())).text()
   }
@@ -211,16 +218,19 @@ export class Tab implements TerminalTab {
   /** Viewers get a frame first, so that their parsing and ours overlap. */
   #output(frame: Buffer): void {
     this.viewers.broadcast(frame)
-    this.#screen?.write(frame)
+    this.#guarded(() => this.#screen?.write(frame))
     this.#tail?.push(frame)
     if (this.info.chat !== undefined && !this.#closed) this.#autosave.touch()
     let text: string | undefined
-    for (const watcher of this.#watchers.get()) {
-      try {
-        watcher((text ??= frame.toString()))
-      } catch (error) {
-        this.#needs.report(error)
-      }
+    for (const watcher of this.#watchers.get()) this.#guarded(() => watcher((text ??= frame.toString())))
+  }
+
+  /** An error in a stream's listener would end DSH. */
+  #guarded(job: () => void): void {
+    try {
+      job()
+    } catch (error) {
+      this.#needs.report(error)
     }
   }
 

@@ -74,3 +74,13 @@ test('the screen fits every visible viewer, and one that leaves frees the progra
   viewers.leave(narrow)
   expect(tab).toEqual({ held: false, size: { cols: 200, rows: 10 } })
 })
+
+test('fewer bytes are in flight when lines are short', () => {
+  const heldBy = (line: string) => {
+    const { tab, viewers, join } = setUp()
+    join()
+    viewers.broadcast(Buffer.alloc(32_000, line))
+    return tab.held
+  }
+  expect([heldBy('y\r\n'), heldBy(`${'x'.repeat(100)}\r\n`)]).toEqual([true, false])
+})

@@ -4,8 +4,9 @@
  */
 import type { HostMessage, Size } from '../protocol.ts'
 
-/** Unconfirmed bytes at which the program waits. Everything in flight is drawn before Ctrl+C shows. */
-const WINDOW = 128 * 1024
+/** The unconfirmed output at which the program waits. Everything in flight is parsed before Ctrl+C shows. */
+const WINDOW = { maxBytes: 128 * 1024, minBytes: 16 * 1024, lines: 2048 }
+const SAMPLE_BYTES = 1024
 export const SILENCE_MS = 15_000
 
 export interface Viewer {
@@ -32,12 +33,20 @@ interface Seat {
   silence?: NodeJS.Timeout
 }
 
+/** Short lines cost a viewer far more a byte than long ones, so fewer of their bytes may be in flight. */
+function windowFor(frame: Buffer): number {
+  let lines = 0
+  for (let at = 0; at < SAMPLE_BYTES; at++) if (frame[at] === 0x0a) lines++
+  return Math.max(Math.min((WINDOW.lines * SAMPLE_BYTES) / lines, WINDOW.maxBytes), WINDOW.minBytes)
+}
+
 const follows = (seat: Seat): boolean => !!seat.room && !seat.silent && !seat.behind
 
 export class Viewers {
   readonly #seats = new Map<Viewer, Seat>()
   readonly #viewed: Viewed
   #held = false
+  #window = WINDOW.maxBytes
 
   constructor(viewed: Viewed) {
     this.#viewed = viewed
@@ -55,7 +64,7 @@ export class Viewers {
     if (!seat) return
     seat.unconfirmed = Math.max(seat.unconfirmed - bytes, 0)
     seat.silence?.refresh()
-    if (seat.silent && seat.unconfirmed < WINDOW) {
+    if (seat.silent && seat.unconfirmed < WINDOW.minBytes) {
       seat.silent = false
       this.#rearrange()
     } else this.#pace()
@@ -68,6 +77,7 @@ export class Viewers {
   }
 
   broadcast(message: HostMessage | Buffer): void {
+    if (Buffer.isBuffer(message) && message.length >= SAMPLE_BYTES) this.#window = windowFor(message)
     for (const [viewer, seat] of this.#seats) {
       if (!follows(seat)) seat.behind = true
       else {
@@ -114,7 +124,7 @@ export class Viewers {
   #pace(): void {
     let held = false
     for (const seat of this.#seats.values()) {
-      if (follows(seat) && seat.unconfirmed >= WINDOW) {
+      if (follows(seat) && seat.unconfirmed >= this.#window) {
         held = true
         seat.silence ??= setTimeout(() => {
           seat.silent = true
