@@ -86,30 +86,29 @@ export default (async (report) => {
       report({ name: `${LISTED} worktrees, every status and size`, ours: sizes, unit: 'ms' })
     }
 
-    const stock = async (repo: string, typing: 'long' | 'none'): Promise<number> => {
+    const inProject = async (repo: string, typing: 'long' | 'none'): Promise<number> => {
       await host.configure('worktree', { newChats: false })
-      const samples = []
-      for (let round = 0; round < 5; round++) samples.push(await firstRequest(host, repo, typing, false))
-      await host.configure('worktree', { newChats: true })
-      return median(samples)
+      return firstRequest(host, repo, typing, false).finally(() => host.configure('worktree', { newChats: true }))
     }
     for (const count of SIZES) {
       const repo = project(host, count)
-      const without = { long: await stock(repo, 'long'), none: await stock(repo, 'none') }
+      await inProject(repo, 'none')
       let made = 0
-      const { plain, prepared, cold } = await sideBySide(count > 10_000 ? 2 : 5, {
+      const { plain, prepared, cold, long, none } = await sideBySide(count > 10_000 ? 2 : 5, {
         plain: () =>
           timed(() => {
             git(repo, 'fetch', '-q', 'origin')
             git(repo, 'worktree', 'add', '-q', '-b', `plain-${++made}`, join(repo, `../plain-${made}`), 'origin/main')
           }),
         prepared: () => firstRequest(host, repo, 'long', true),
+        long: () => inProject(repo, 'long'),
+        none: () => inProject(repo, 'none'),
         cold: () => firstRequest(host, repo, 'none', true),
       })
       const baseline = { name: 'git fetch and git worktree add', value: plain }
       const name = `${count.toLocaleString('en')} files, added to the first request`
-      report({ name: `${name}, prepared`, ours: prepared - without.long, unit: 'ms', baseline, atMost: 0.1 })
-      report({ name: `${name}, no typing time`, ours: cold - without.none, unit: 'ms', baseline, atMost: 1.2 })
+      report({ name: `${name}, prepared`, ours: prepared - long, unit: 'ms', baseline, atMost: 0.1 })
+      report({ name: `${name}, no typing time`, ours: cold - none, unit: 'ms', baseline, atMost: 1.2 })
     }
   } finally {
     await host.close()

@@ -33,6 +33,7 @@ export async function copyOf(context: Context, from: string, chat: string | null
   const { repo } = project
   const [head, state, onBranch] = await Promise.all([headOf(source), snapshot(source), branchOf(source)])
   const tree = await reserve(context, project, chat)
+  tree.refs = undefined
   const { folder } = tree
   const { branch } = tree.record
   const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
@@ -41,9 +42,8 @@ export async function copyOf(context: Context, from: string, chat: string | null
       await trees.step(tree, 'checkout', async (step) => {
         const work = { ...step, signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal }
         await trees.update(tree, { state: 'moving', baseBranch, baseSha })
-        await register(folder, head)
         const [fileNotes, start] = await Promise.all([
-          fill(folder, state, work, (staged) =>
+          fill(folder, state, { ...work, meanwhile: () => register(folder, head) }, (staged) =>
             furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
           ),
           privateCommit(repo, state, [head]),

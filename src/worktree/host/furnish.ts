@@ -16,6 +16,8 @@ interface Furnishing {
   signal: AbortSignal
   /** Where the included files come from: the project's own checkout unless given. */
   source?: Folder
+  /** Their paths, if they have been listed already. */
+  included?: string[]
 }
 
 /** Gives a sentence for everything that is missing. */
@@ -25,7 +27,7 @@ export async function furnish(context: Context, tree: Tree, folder: Folder, how:
   const [submodules, lfs, included] = await Promise.all([
     fillSubmodules(folder.repo, commit, folder.path, { signal, timeoutMs, trusted }),
     lfsNote(folder),
-    copyIncluded(source, folder.path),
+    copyIncluded(source, folder.path, 0, how.included),
   ])
   if (tree.record.subfolder) await mkdir(await pathInside(folder.path, tree.record.subfolder), { recursive: true })
   return [...submodules, ...(lfs ? [lfs] : []), ...included]

@@ -3,7 +3,7 @@ import { Failure } from '../../platform/failure.ts'
 import { git } from '../../platform/host/git.ts'
 import type { Diff, Outcome } from '../protocol.ts'
 import type { Context } from './context.ts'
-import { checkoutOf, chooseBase, fastForward } from './git/base.ts'
+import { checkoutOf, chooseBase, fastForward, readRefs } from './git/base.ts'
 import { lfsPaths } from './git/checkout.ts'
 import { branchOf, dirtyPaths, headOf, headRef, mainFolder, snapshot } from './git/folder.ts'
 import { resetIndex, unfinishedOperation } from './git/folder.ts'
@@ -149,7 +149,8 @@ export function mergeIntoBase(
 /** Pushes the worktree's branch under its own name. It sets no upstream and can never move the base. */
 export async function push(tree: Tree, signal: AbortSignal): Promise<{ remote: string; branch: string }> {
   const { repo, baseBranch } = tree.record
-  const [branch, base] = await Promise.all([branchOf(tree.folder), chooseBase(repo, baseBranch)])
+  const [branch, refs] = await Promise.all([branchOf(tree.folder), readRefs(repo)])
+  const base = chooseBase(refs, baseBranch)
   if (!base.upstream) throw refuse('no-remote', 'This repository has no remote.', '此仓库没有远程。')
   if (!branch || branch === baseBranch || branch === base.upstream.branch)
     throw refuse('no-branch', 'The worktree is not on a branch of its own.', '此工作树不在自己的分支上。')

@@ -47,11 +47,11 @@ export async function sortIgnored(folder: Folder): Promise<{ included: string[];
  * Copies the included files of `from` with their modes. A copy that exists is replaced only if it is out of date and
  * has not been edited since `copiedAt`. Gives a sentence for each file that could not be copied.
  */
-export async function copyIncluded(from: Folder, to: string, copiedAt = 0): Promise<Localized[]> {
+export async function copyIncluded(from: Folder, to: string, copiedAt: number, paths?: string[]): Promise<Localized[]> {
   const notes: Localized[] = []
   // A link in the user's checkout is theirs to follow. One in a worktree may be an agent's.
   const inspect = from.path === from.repo.root ? stat : statOf
-  for (const path of (await sortIgnored(from)).included) {
+  for (const path of paths ?? (await sortIgnored(from)).included) {
     try {
       const source = await inspect(join(from.path, path))
       if (!source?.isFile()) continue

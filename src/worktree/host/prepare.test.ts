@@ -24,7 +24,7 @@ async function withOrigin(files?) {
 async function spare(world) {
   const tree = await world.reserve()
   world.lifecycle.warm(tree, true)
-  await until('the spare checkout', () => tree.record.state === 'spare' && tree.record.baseBranch)
+  await until('the spare checkout', () => tree.record.state === 'spare' && !tree.progress)
   return tree
 }
 

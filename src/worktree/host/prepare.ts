@@ -5,7 +5,7 @@ import type { Localized } from '../../platform/failure.ts'
 import { git } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { createFetches } from './fetches.ts'
-import { chooseBase, stampOf, tipOf, type Base, type Tip } from './git/base.ts'
+import { chooseBase, plainTip, readRefs, stampOf, tipOf, type Base, type Tip } from './git/base.ts'
 import { isLinked, refreshIndex } from './git/checkout.ts'
 import { attach, headRef } from './git/folder.ts'
 import { commitOf, inRepo } from './git/repo.ts'
@@ -38,6 +38,7 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
   const fetchSince = createFetches(context)
   const openedAt = new WeakMap<Tree, number>()
   const bases = new WeakMap<Tree, { wanted: string; base: Base }>()
+  const firstGuess = new WeakMap<Base, string | undefined>()
   const tips = new WeakMap<Base, { stamp: string; tip: Tip }>()
   const claiming = new Set<Tree>()
   /** By project: the blank chat seen last, which is the one that gets the spare checkout. */
@@ -53,7 +54,10 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     const wanted = context.settings().baseBranch.trim()
     const known = bases.get(tree)
     if (known?.wanted === wanted) return known.base
-    const base = await chooseBase(tree.record.repo, wanted)
+    const refs = tree.refs ?? (await readRefs(tree.record.repo))
+    const base = chooseBase(refs, wanted)
+    tree.refs = undefined
+    firstGuess.set(base, plainTip(refs, base))
     bases.set(tree, { wanted, base })
     return base
   }
@@ -107,8 +111,10 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
         context.background(Promise.reject(error)),
       )
     if (tree.record.state !== 'reserved') return
-    const tip = await tipNow(tree, base).catch(() => fetched.then(() => tipNow(tree, base)))
-    await checkOut(context, tree, tip.sha)
+    const afterFetch = fetched.then(() => tipNow(tree, base))
+    context.background(afterFetch)
+    const commit = firstGuess.get(base) ?? (await tipNow(tree, base).catch(() => afterFetch)).sha
+    await checkOut(context, tree, base.branch, commit)
   }
 
   async function catchUp(tree: Tree, base: Base, fetchNote?: Localized): Promise<void> {

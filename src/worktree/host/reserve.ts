@@ -7,6 +7,7 @@ import { git } from '../../platform/host/git.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
 import type { Context } from './context.ts'
 import { statOf } from './disk.ts'
+import { readRefs } from './git/base.ts'
 import { inRepo, locate, type Repo } from './git/repo.ts'
 import { PROJECT_LOCATION } from './include.ts'
 import { randomName } from './names.ts'
@@ -57,9 +58,9 @@ export async function reserve(context: Context, project: Project, sessionId: str
   const { repo } = project
   const [parent, refs] = await Promise.all([
     context.settings().location === 'project' ? parentInProject(repo) : parentInHome(context, repo),
-    git(['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes'], inRepo(repo)),
+    readRefs(repo),
   ])
-  const taken = new Set(refs.split(/[\n/]/))
+  const taken = new Set([...refs.rows.keys()].flatMap((ref) => ref.split('/')))
   for (;;) {
     const branch = randomName()
     const path = join(parent, branch)
@@ -83,6 +84,7 @@ export async function reserve(context: Context, project: Project, sessionId: str
       await trees.forget(tree)
       throw error
     })
+    tree.refs = refs
     return tree
   }
 }

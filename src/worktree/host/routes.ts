@@ -5,7 +5,7 @@ import { Failure } from '../../platform/failure.ts'
 import { readBody } from '../../platform/host/transport/body.ts'
 import type { Router } from '../../platform/host/transport/server.ts'
 import type { Parts } from './calls.ts'
-import { chooseBase } from './git/base.ts'
+import { chooseBase, readRefs } from './git/base.ts'
 import { discard } from './repair.ts'
 import { projectAt, reserve } from './reserve.ts'
 import { describe, isUnclaimed, workFolder, type Tree } from './trees.ts'
@@ -55,7 +55,7 @@ export function routes(router: Router, { context, host, lifecycle, chats, worktr
     if (desk) await host.placement.move(desk.chat, workFolder(tree))
     await lifecycle.finishing(tree)?.()
     // The answer says whether the base was updated, so here that is waited for.
-    const base = await chooseBase(tree.record.repo, settings.get().baseBranch.trim())
+    const base = chooseBase(await readRefs(tree.record.repo), settings.get().baseBranch.trim())
     await updateBase(context, tree, base).catch(() => {})
     await trees.update(tree, {})
     return Response.json({ ...describe(tree), created: true }, { status: 201 })

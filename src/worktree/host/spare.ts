@@ -6,8 +6,9 @@ import type { Context } from './context.ts'
 import { erase, namesIn, touchedSince, walk } from './disk.ts'
 import { furnish } from './furnish.ts'
 import { advance, fill, handOver, register, unregister } from './git/checkout.ts'
-import { dirtyPaths, headOf, unwatchedPaths, withIndex } from './git/folder.ts'
+import { dirtyPaths, headOf, mainFolder, unwatchedPaths, withIndex } from './git/folder.ts'
 import { emptySubmodules } from './git/submodules.ts'
+import { sortIgnored } from './include.ts'
 import { workFolder, type Tree } from './trees.ts'
 
 export async function holdsFiles(path: string): Promise<boolean> {
@@ -49,16 +50,22 @@ async function whileMoving(context: Context, tree: Tree, change: () => Promise<v
   }
 }
 
-export async function checkOut(context: Context, tree: Tree, commit: string): Promise<void> {
+export async function checkOut(context: Context, tree: Tree, baseBranch: string, commit: string): Promise<void> {
   const { trees } = context
+  tree.record = { ...tree.record, baseBranch, baseSha: commit }
   const hadFiles = await holdsFiles(tree.record.path)
   const job = (): Promise<void> =>
     trees.step(tree, 'checkout', async (work) => {
-      await register(tree.folder, commit)
-      const fileNotes = await fill(tree.folder, commit, work, (staged) =>
-        furnish(context, tree, staged, { commit, trusted: true, signal: work.signal }),
+      let included: string[] | undefined
+      const meanwhile = async (): Promise<void> => {
+        await register(tree.folder, commit)
+        included = (await sortIgnored(mainFolder(tree.record.repo))).included
+      }
+      const fileNotes = await fill(tree.folder, commit, { ...work, meanwhile }, (staged) =>
+        furnish(context, tree, staged, { commit, trusted: true, signal: work.signal, included }),
       )
-      await trees.update(tree, { state: 'spare', baseSha: commit, fileNotes, filledAt: hadFiles ? 0 : Date.now() })
+      // Syncing a record to a disk that has just been given a checkout is slow, and a message may be waiting.
+      context.background(trees.update(tree, { state: 'spare', fileNotes, filledAt: hadFiles ? 0 : Date.now() }))
     })
   await (hadFiles ? job() : whileMoving(context, tree, job))
 }

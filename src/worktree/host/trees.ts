@@ -5,6 +5,7 @@ import { Failure } from '../../platform/failure.ts'
 import { isInside } from '../../platform/host/safe-write.ts'
 import type { Store } from '../../platform/host/store.ts'
 import type { Progress, Worktree } from '../protocol.ts'
+import type { Refs } from './git/base.ts'
 import type { Work } from './git/checkout.ts'
 import type { Folder } from './git/folder.ts'
 import { NAME } from './names.ts'
@@ -56,6 +57,8 @@ export interface Tree {
   record: TreeRecord
   readonly folder: Folder
   progress?: Progress
+  /** The repository's refs when its name was chosen, which its first preparation takes instead of reading them again. */
+  refs?: Refs
   /** Stays until the user tries again, so that a chat does not loop on it. */
   problem?: Failure
   /** Aborts the step in `progress`. */

@@ -33,14 +33,29 @@ const localRef = ({ branch }: Base): string => (branch === 'HEAD' ? branch : `re
 const remoteRef = ({ upstream }: Base): string | undefined =>
   upstream && `refs/remotes/${upstream.remote}/${upstream.branch}`
 
-export async function chooseBase(repo: Repo, wanted: string): Promise<Base> {
-  const format = '--format=%(refname) %(symref) %(upstream:remotename) %(upstream:remoteref) %(HEAD)'
+export interface Refs {
+  /** By ref name, the fields of the format in `readRefs`. */
+  rows: Map<string, string[]>
+  remotes: string[]
+}
+
+export async function readRefs(repo: Repo): Promise<Refs> {
+  const format = '--format=%(refname) %(symref) %(upstream:remotename) %(upstream:remoteref) %(objectname) %(HEAD)'
   const [refs, remotes] = await Promise.all([
     git(['for-each-ref', format, 'refs/heads', 'refs/remotes'], inRepo(repo)),
     git(['remote'], inRepo(repo)),
   ])
   const rows = new Map(refs.split('\n').map((line) => [line.slice(0, line.indexOf(' ')), line.split(' ')]))
-  const names = remotes.split('\n').filter(Boolean)
+  return { rows, remotes: remotes.split('\n').filter(Boolean) }
+}
+
+/** The base's commit in `refs`, unless it is missing or the local and remote branches differ. */
+export function plainTip({ rows }: Refs, base: Base): string | undefined {
+  const tips = new Set([localRef(base), remoteRef(base) ?? ''].flatMap((ref) => rows.get(ref)?.[4] ?? []))
+  return tips.size === 1 ? [...tips][0] : undefined
+}
+
+export function chooseBase({ rows, remotes: names }: Refs, wanted: string): Base {
   const origin = names.includes('origin') ? 'origin' : names[0]
   const exists = (name: string): boolean => rows.has(`refs/heads/${name}`) || rows.has(`refs/remotes/${origin}/${name}`)
   const prefix = rows.has(`refs/heads/${wanted}`) ? undefined : names.find((name) => wanted.startsWith(`${name}/`))
@@ -52,7 +67,7 @@ export async function chooseBase(repo: Repo, wanted: string): Promise<Base> {
     wanted ||
     ['main', 'master'].find(exists) ||
     rows.get(`refs/remotes/${origin}/HEAD`)?.[1]?.slice(`refs/remotes/${origin}/`.length) ||
-    [...rows.values()].find((row) => row[4] === '*')?.[0]?.slice('refs/heads/'.length)
+    [...rows.values()].find((row) => row[5] === '*')?.[0]?.slice('refs/heads/'.length)
   if (!branch) return { branch: 'HEAD' }
   const [, , remote, theirs] = rows.get(`refs/heads/${branch}`) ?? []
   if (remote && theirs && names.includes(remote))

@@ -16,6 +16,11 @@ export interface Work {
   onPercent?: (percent: number) => void
 }
 
+interface Filling extends Work {
+  /** Runs while the files are written, and must end before git's own files for the worktree are touched. */
+  meanwhile?: () => Promise<unknown>
+}
+
 /** One worker a core. A file that LFS cannot download stays a pointer and does not fail the checkout. */
 const READ_TREE = ['-c', 'checkout.workers=0', '-c', 'lfs.skipDownloadErrors=true', 'read-tree', '-u', '-v']
 const LFS_POINTER = /^version https:\/\/git-lfs/
@@ -51,7 +56,12 @@ export async function isLinked(folder: Folder): Promise<boolean> {
 }
 
 /** Fills a registered worktree with `tree`. `finish` may change the files before they move in. Files already there win. */
-export function fill<T>(folder: Folder, tree: string, work: Work, finish: (staged: Folder) => Promise<T>): Promise<T> {
+export function fill<T>(
+  folder: Folder,
+  tree: string,
+  work: Filling,
+  finish: (staged: Folder) => Promise<T>,
+): Promise<T> {
   return withScratch(dirname(folder.path), async (scratch) => {
     const staged = { ...folder, path: scratch }
     await Promise.all(['index', 'index.lock'].map((name) => erase(join(folder.adminDir, name))))
@@ -70,7 +80,7 @@ export async function advance(folder: Folder, from: string, to: string, work: Wo
   await git(['update-ref', '--no-deref', headRef(folder), to], inRepo(folder.repo))
 }
 
-function readTree(folder: Folder, args: string[], { signal, onPercent }: Work): Promise<void> {
+function readTree(folder: Folder, args: string[], { signal, onPercent, meanwhile }: Filling): Promise<void> {
   const onStderr = (text: string): void => {
     const percent = [...text.matchAll(/(\d+)%/g)].at(-1)?.[1]
     if (percent) onPercent?.(Number(percent))
@@ -78,7 +88,9 @@ function readTree(folder: Folder, args: string[], { signal, onPercent }: Work): 
   return withIndex(folder, async (index) => {
     if (args[0] === '-m') await git(REFRESH, index.options())
     const options = index.options({ signal, onStderr, env: { GIT_PROGRESS_DELAY: '0' } })
-    await git([...WHOLE_INDEX, ...READ_TREE, '--no-recurse-submodules', ...args], options)
+    const writing = git([...WHOLE_INDEX, ...READ_TREE, '--no-recurse-submodules', ...args], options)
+    for (const job of await Promise.allSettled([writing, meanwhile?.()]))
+      if (job.status === 'rejected') throw job.reason
     await keepIndex(folder, index)
   })
 }
