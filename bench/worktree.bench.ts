@@ -7,7 +7,7 @@ import { git, writeFiles, type Files } from '../dev/driver/folders.ts'
 import { startHost, type Host } from '../dev/driver/host.ts'
 import { until } from '../dev/driver/until.ts'
 import type { Row } from '../src/worktree/protocol.ts'
-import { median, sideBySide, timed, type Benchmark } from './harness.ts'
+import { sideBySide, timed, type Benchmark } from './harness.ts'
 
 const SIZES = process.env.BENCH_FILES?.split(',').map(Number) ?? [8000, 80_000]
 const LISTED = Number(process.env.BENCH_WORKTREES ?? 100)

@@ -58,8 +58,13 @@ test('the toggle moves a blank chat with all that was set in it, and the first m
   await expect.poll(() => git(repo, 'worktree', 'list').split('\n')).toHaveLength(1)
 
   await desk.api.command(await current(page), '/permission workspace-write')
+  const modelOf = async (sessionId: string) => (await desk.api.rpc('session.models', { sessionId })).current
+  const chosen = { ...(await modelOf(blank)), model: 'deepseek-v4-pro' }
+  await desk.api.rpc('session.selectModel', { sessionId: await current(page), ...chosen })
   await toggle(page).press('Space')
   await expect.poll(() => current(page)).toBe(blank)
+  expect(await modelOf(blank)).toEqual(chosen)
+  await page.getByText('Workspace Write').waitFor()
   expect(await composer(page).inputValue()).toBe('Half a thought')
   await page.getByRole('button', { name: /Remove/ }).click()
   const folder = await folderOf(page)

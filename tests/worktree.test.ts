@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, call, runCode, textOf, write } from '../dev/driver/model.ts'
+import { newSide } from '../dev/driver/side-chats.ts'
 import { until } from '../dev/driver/until.ts'
 import { setUpDesk } from './support/desk.ts'
 
@@ -67,20 +68,24 @@ test('a model that ignores its prompt still works and commits only in its worktr
   expect(read(repo, '.git/config')).toBe(config)
   expect(branches(repo)).toEqual([branch])
 
+  expect(await (await newSide(desk, chat)).run(bash('pwd'))).toEqual([`${folder}\n`])
+
   await desk.api.command(chat.id, '/permission read-only')
   expect((await chat.run(bash('git commit --allow-empty -m No')))[0]).toContain('Permission denied')
 })
 
-test("a cell's tools work in the worktree's copy of the subfolder that was opened", async () => {
+test("a cell works in the worktree's copy of the subfolder that was opened", async () => {
   const repo = desk.repo({ 'app/a.txt': 'a\n', 'b.txt': 'b\n' })
   const chat = await desk.newChat(join(repo, 'app'), { ptc: true })
   const folder = await chat.folder()
   const stray = JSON.stringify(join(repo, 'b.txt'))
-  const [, refused] = await chat.run(
+  const [, refused, denied] = await chat.run(
     runCode(`await tools.write({ file_path: 'c.txt', content: 'c' })`),
     runCode(`await tools.write({ file_path: ${stray}, content: 'stray' })`),
+    runCode(`const fs = await import('node:fs'); fs.writeFileSync('d.txt', 'd'); fs.writeFileSync(${stray}, 'stray')`),
   )
-  expect(readdirSync(folder)).toEqual(['a.txt', 'c.txt'])
+  expect(readdirSync(folder)).toEqual(['a.txt', 'c.txt', 'd.txt'])
+  expect(denied).toContain(`Use the same path under ${dirname(folder)}`)
   expect(refused).toContain(join(dirname(folder), 'b.txt'))
   expect(git(repo, 'status', '--porcelain')).toBe('')
   expect(await desk.api.chatsUnder(join(repo, 'app'))).toEqual([chat.id])

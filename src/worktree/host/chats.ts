@@ -135,7 +135,10 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
       if (!passage.fresh || !placement.movable) return undefined
       return stoppable(passage, () => placeLate(passage).then(() => enter(passage)))
     }
-    if (passage.before === 'message') tree.problem = undefined
+    if (passage.before === 'message' && tree.problem) {
+      tree.problem = undefined
+      trees.changed(tree)
+    }
     if (passage.before === 'tool') host.working(tree)
     if (lifecycle.isReady(tree) && trees.at(passage.folder) === tree)
       return passage.before === 'tool' ? lifecycle.finishing(tree) : undefined

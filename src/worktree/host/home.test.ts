@@ -170,6 +170,15 @@ test('a push makes a branch of the same name, and cannot move main', async () =>
   expect(read(repo, '.git/config')).toBe(config)
 })
 
+test('a push uploads LFS content, though hooks are off', async () => {
+  const { path, tree, addOrigin, scratch } = await setUp()
+  addOrigin()
+  commit(path, { '.gitattributes': '*.bin filter=lfs -text', 'data.bin': 'content' })
+  await push(tree, new AbortController().signal)
+  git(scratch, 'clone', '-qb', tree.record.branch, 'origin.git', 'reader')
+  expect(read(scratch, 'reader/data.bin')).toBe('content')
+})
+
 test("a copy has its source's working state, and only its own changes come back", async () => {
   const { path, context } = await setUp()
   commit(path, { 'c.txt': 'committed' })

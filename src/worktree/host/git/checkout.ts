@@ -64,7 +64,7 @@ export function fill<T>(
 ): Promise<T> {
   return withScratch(dirname(folder.path), async (scratch) => {
     const staged = { ...folder, path: scratch }
-    await Promise.all(['index', 'index.lock'].map((name) => erase(join(folder.adminDir, name))))
+    await erase(join(folder.adminDir, 'index.lock'))
     await readTree(staged, ['--reset', tree], work)
     const result = await finish(staged)
     await mkdir(folder.path, { recursive: true })
@@ -86,7 +86,7 @@ function readTree(folder: Folder, args: string[], { signal, onPercent, meanwhile
     if (percent) onPercent?.(Number(percent))
   }
   return withIndex(folder, async (index) => {
-    if (args[0] === '-m') await git(REFRESH, index.options())
+    await (args[0] === '-m' ? git(REFRESH, index.options()) : erase(index.file))
     const options = index.options({ signal, onStderr, env: { GIT_PROGRESS_DELAY: '0' } })
     const writing = git([...WHOLE_INDEX, ...READ_TREE, '--no-recurse-submodules', ...args], options)
     for (const job of await Promise.allSettled([writing, meanwhile?.()]))
