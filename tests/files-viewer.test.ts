@@ -17,9 +17,8 @@ const media = Object.fromEntries(readdirSync(MEDIA).map((name) => [name, readFil
 /** A page whose list holds these files. */
 async function showing(files) {
   const chat = await desk.newChat(desk.repo())
-  await chat.turn('Start.')
-  const folder = await chat.folder()
   await chat.run(bash(`cp -r '${desk.folder(files)}'/. .`))
+  const folder = await chat.folder()
   const page = await desk.open({ chat: chat.id })
   await openFiles(page)
   return { page, folder, says: (text) => expect.poll(() => viewer(page).innerText()).toMatch(text) }
@@ -59,14 +58,17 @@ test('images, PDF, audio and video show inline, and other files get a clear mess
     expect([name, await time]).toEqual([name, 0.5])
   }
   await openFile(page, 'page.pdf')
-  await expect
-    .poll(() =>
-      page
-        .frames()
-        .map((frame) => frame.url())
-        .join(),
+  const showsRed = async () =>
+    page.evaluate(
+      async (png) => {
+        const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob())
+        const canvas = new OffscreenCanvas(image.width, image.height).getContext('2d')!
+        canvas.drawImage(image, 0, 0)
+        return new Uint32Array(canvas.getImageData(0, 0, image.width, image.height).data.buffer).includes(0xff0000ff)
+      },
+      (await viewer(page).locator('iframe').screenshot()).toString('base64'),
     )
-    .toContain('chrome-extension://')
+  await expect.poll(showsRed, { interval: 250 }).toBe(true)
 
   await openFile(page, 'data.zip')
   await says(/no preview\.\s+application\/zip · 6 B/)

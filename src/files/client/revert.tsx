@@ -117,7 +117,7 @@ function RevertDialog({ target, close }: { target: RevertTarget; close: () => vo
       <Button
         variant="primary"
         disabled={busy || ticked.size === 0}
-        icon={busy && <progress className="dd-spinner" />}
+        icon={busy ? <progress className="dd-spinner" /> : undefined}
         onClick={go}
       >
         {t(undo ? 'goUndo' : 'go', { count: ticked.size })}

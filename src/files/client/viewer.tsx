@@ -97,9 +97,10 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Escape' || event.defaultPrevented) return
+    if (event.key !== 'Escape') return
     // Elsewhere in DSH this key rejects a pending approval.
     event.stopPropagation()
+    if (event.defaultPrevented) return
     if (full) setFull(false)
     else onClose()
   }

@@ -80,9 +80,10 @@ export class Folder {
     return stat(this.#path).then(Boolean, () => false)
   }
 
-  /** Resolves when the baseline is ready. */
-  begin(run: Run): Promise<void> {
+  /** Resolves when the baseline is ready. It is taken after `prepared`, since a checkout is not the agent's change. */
+  begin(run: Run, prepared: Promise<unknown>): Promise<void> {
     return this.alone(async () => {
+      await prepared
       const listed = new Map([...run.ledger.files].map(([path, { now }]) => [path, now]))
       if (this.#runs.size > 0) await this.#record(true)
       else await this.#baseline(listed)

@@ -21,7 +21,7 @@ async function setUp(files = {}, place = (repo: string, scratch: string) => work
   const limit = { bytes: 2 ** 30 }
   const tracker = await Tracker.open({
     store: createStore(join(scratch, 'store'), report),
-    desks: { get, chain: async (chat) => [await get(chat)] },
+    desks: { get, claim: async () => {}, chain: async (chat) => [await get(chat)] },
     keepBytes: () => limit.bytes,
     changed() {},
     note: async () => {},

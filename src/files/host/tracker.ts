@@ -24,7 +24,7 @@ const FULL = {
 
 export interface TrackerNeeds {
   store: Store
-  desks: Pick<Desks, 'chain' | 'get'>
+  desks: Pick<Desks, 'chain' | 'claim' | 'get'>
   scope: Scope
   keepBytes(): number
   /** The ledger of this chat has changed. */
@@ -209,7 +209,9 @@ export class Tracker implements ToolWatcher {
     const turn = parent?.ledger === ledger ? parent.turn : { id: 0, number, by, seq, at: Date.now() }
     const run = { ledger, turn, by, running: 0 } as Run
     const folder = this.#folderOf(ledger)
-    return { run, folder, ready: folder.begin(run).catch(this.#needs.report) }
+    // Whoever prepares the folder reports its own failure.
+    const prepared = this.#needs.desks.claim(chat).catch(() => {})
+    return { run, folder, ready: folder.begin(run, prepared).catch(this.#needs.report) }
   }
 
   #folderOf({ folder: path }: Ledger): Folder {
