@@ -84,9 +84,9 @@ export const files = defineFeature({
     )
 
     transport.routes((router) => {
-      router.get('/raw/*', async ({ req }) => (await viewing()).serveRaw(req.raw))
-      router.get('/kept/:id{[0-9a-f]{32}}', async ({ req }) =>
-        (await viewing()).serveFile((await tracker()).contents.pathOf(req.param('id')), req.raw),
+      router.get('/raw/*', async ({ env }) => (await viewing()).serveRaw(env))
+      router.get('/kept/:id{[0-9a-f]{32}}', async ({ req, env }) =>
+        (await viewing()).serveFile((await tracker()).contents.pathOf(req.param('id')), env),
       )
     })
 

@@ -1,5 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { rmSync, truncateSync } from 'node:fs'
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { readdirSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join, relative } from 'node:path'
 import { afterAll, expect, test, vi } from 'vitest'
 import { scratchFolder, writeFiles } from '../../../dev/driver/folders.ts'
@@ -22,9 +26,18 @@ writeFiles(folder, {
   'huge.mp4': '',
   empty: '',
 })
-afterAll(() => rmSync(folder, { recursive: true }))
+const server = createServer((incoming, outgoing) => {
+  Promise.resolve()
+    .then(() => serveRaw({ incoming, outgoing }))
+    .catch((error) => outgoing.writeHead(error.status).end(error.message))
+})
+await once(server.listen(0, '127.0.0.1'), 'listening')
+afterAll(() => {
+  server.close().closeAllConnections()
+  rmSync(folder, { recursive: true })
+})
 const get = (name, headers = {}) =>
-  serveRaw(new Request(`http://localhost/devdesk/files/raw${folder}/${name}`, { headers }))
+  fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/raw${folder}/${name}`, { headers })
 
 test('readFile gives text however it was saved, media as a data URL, and only the size of anything else', async () => {
   for (const name of ['plain.ts', 'bom.txt', 'wide.txt'])
@@ -81,7 +94,18 @@ test('content is served by range, and markup only ever as text or an image', asy
   expect([await typeOf('a.html', 'iframe'), await typeOf('a.svg', 'document'), await typeOf('a.svg', 'image')]).toEqual(
     ['text/plain', 'text/plain', 'image/svg+xml'],
   )
-  expect(() => get('%ff')).toThrow('does not name a file')
+  expect(await (await get('%ff')).text()).toContain('does not name a file')
+})
+
+test('a large file arrives intact, and a download that is abandoned lets go of its file', async () => {
+  const bytes = randomBytes(20_000_000)
+  writeFiles(folder, { 'large.mp4': bytes })
+  expect(bytes.equals(Buffer.from(await (await get('large.mp4')).arrayBuffer()))).toBe(true)
+  await (await get('large.mp4')).body!.cancel()
+  const { ino } = statSync(join(folder, 'large.mp4'))
+  const isOpen = () =>
+    readdirSync('/dev/fd').some((fd) => statSync(`/dev/fd/${fd}`, { throwIfNoEntry: false })?.ino === ino)
+  await expect.poll(isOpen, { timeout: 10_000 }).toBe(false)
 })
 
 test('a file is followed through the deletion and return of its folder', async () => {

@@ -1,5 +1,6 @@
 /** What the viewer asks of the host about any one file, listed or not. */
 import { realpath } from 'node:fs/promises'
+import type { HttpBindings } from '@hono/node-server'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { Failure } from '../../platform/failure.ts'
 import type { FileInfo } from '../protocol.ts'
@@ -27,8 +28,8 @@ export async function watchFile(path: string, scope: Scope, changed: () => void)
 }
 
 /** The address ends in the file's absolute path, so that a document's relative links resolve as they do on disk. */
-export function serveRaw(request: Request): Promise<Response> {
-  const encoded = new URL(request.url).pathname.replace(/^.*?\/raw\//, '')
+export function serveRaw(exchange: HttpBindings): Promise<Response> {
+  const encoded = /\/raw\/([^?]*)/.exec(exchange.incoming.url ?? '')?.[1] ?? ''
   const refusal = { en: 'The address does not name a file on this computer.', zh: '该地址未指向本机上的文件。' }
   let path: string
   try {
@@ -36,8 +37,8 @@ export function serveRaw(request: Request): Promise<Response> {
   } catch {
     throw new Failure(400, 'bad-path', refusal)
   }
-  if (process.platform !== 'win32') return serveFile(resolvePath(`/${path}`), request)
+  if (process.platform !== 'win32') return serveFile(resolvePath(`/${path}`), exchange)
   // A document could otherwise make Windows sign in to a network share.
   if (!/^[a-z]:/i.test(path)) throw new Failure(400, 'bad-path', refusal)
-  return serveFile(resolvePath(path), request)
+  return serveFile(resolvePath(path), exchange)
 }

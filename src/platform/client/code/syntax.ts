@@ -39,8 +39,16 @@ export async function loadLanguage(name: string): Promise<Language | undefined> 
   return (await found?.load())?.language
 }
 
+/** Text that the grammar cannot make sense of is slow to parse, so whatever is left after this long stays plain. */
+const PARSE_MS = 30
+
 export function tokenize(language: Language, code: string): Token[] {
+  const parse = language.parser.startParse(code)
+  const deadline = performance.now() + PARSE_MS
+  let tree
+  while (!(tree = parse.advance()))
+    if (parse.stoppedAt === null && performance.now() > deadline) parse.stopAt(parse.parsedPos)
   const tokens: Token[] = []
-  highlightTree(language.parser.parse(code), highlighter, (from, to, className) => tokens.push({ from, to, className }))
+  highlightTree(tree, highlighter, (from, to, className) => tokens.push({ from, to, className }))
   return tokens
 }
