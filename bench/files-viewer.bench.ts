@@ -122,7 +122,7 @@ const benchmark: Benchmark = async (report) => {
     }
     await large('100,000 lines', row('long.ts'), '.cm-line .dd-keyword', '.cm-scroller')
     await large('50 MB log', row('big.log'), '.cm-line + .cm-line', '.cm-scroller')
-    await large('5 MB line', row('line.json'), '.cm-line .dd-string', '.cm-scroller')
+    await large('5 MB line', row('line.json'), '.cm-line:not(:has(br))', '.cm-scroller')
 
     const memory = (): number => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.process.pid)])) / 1024
     const before = memory()

@@ -1,6 +1,6 @@
 /** A read-only CodeMirror that follows one file. */
 import { standardKeymap } from '@codemirror/commands'
-import { forceParsing } from '@codemirror/language'
+import { forceParsing, type Language } from '@codemirror/language'
 import { gotoLine, search, searchKeymap } from '@codemirror/search'
 import { Compartment, EditorState, type Extension } from '@codemirror/state'
 import {
@@ -15,7 +15,7 @@ import { loadLanguage } from '../../../platform/client/code/syntax.ts'
 import type { FileInfo } from '../../protocol.ts'
 import type { Scroll } from '../scroll.ts'
 import type { Place } from '../state.ts'
-import { colouring } from './colouring.ts'
+import { canParseWhole, colouring } from './colouring.ts'
 import type { Excerpt } from './quote.tsx'
 import { TextFeed, topLine, type FeedEvents } from './text-feed.ts'
 
@@ -26,6 +26,8 @@ export class Editor {
   readonly #feed: TextFeed
   readonly #options = new Compartment()
   readonly #colours = new Compartment()
+  #language: Language | undefined
+  #parsesWhole: boolean | undefined
   #complete = false
   #closed = false
   /** What to do as soon as the text has this many lines. */
@@ -54,22 +56,19 @@ export class Editor {
         view.dispatch({ effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: 0 }) })
       this.#pending = { line: scroll.get(), go }
     }
-    let parsed = false
     this.#feed = new TextFeed(view, {
       ...events,
       progress: (done) => {
         this.#complete ||= done
         this.#arrive()
-        // Left to itself, the parser would finish the first screen only when the page is idle.
-        parsed ||= forceParsing(view, view.viewport.to, FIRST_PARSE_MS)
+        this.#colour(info.size)
         events.progress(done)
       },
     })
     loadLanguage(info.path).then(
       (language) => {
-        if (!language || this.#closed) return
-        view.dispatch({ effects: this.#colours.reconfigure(colouring(language, info.size)) })
-        parsed = view.state.doc.length > 0 && forceParsing(view, view.viewport.to, FIRST_PARSE_MS)
+        this.#language = language
+        this.#colour(info.size)
       },
       // Without its grammar the file is plain text.
       () => {},
@@ -106,6 +105,17 @@ export class Editor {
     this.#closed = true
     this.#feed.close()
     this.view.destroy()
+  }
+
+  #colour(size: number): void {
+    const { view } = this
+    const { doc } = view.state
+    const whole = canParseWhole(Math.max(size, doc.length), doc)
+    if (!this.#language || this.#closed || doc.length === 0 || whole === this.#parsesWhole) return
+    this.#parsesWhole = whole
+    view.dispatch({ effects: this.#colours.reconfigure(colouring(this.#language, whole)) })
+    // Left to itself, the parser would finish the first screen only when the page is idle.
+    if (whole) forceParsing(view, view.viewport.to, FIRST_PARSE_MS)
   }
 
   #arrive(): void {
