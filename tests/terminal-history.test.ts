@@ -69,7 +69,7 @@ test('the process and every line outlast another chat, a lost connection, a relo
   const histories = join(desk.home, 'devdesk/terminal-history')
   const stored = (text: string) =>
     readdirSync(histories).some(
-      (name) => name.endsWith('.json') && readFileSync(join(histories, name), 'utf8').includes(text),
+      (name) => name.endsWith('.v1') && readFileSync(join(histories, name), 'utf8').includes(text),
     )
   await expect.poll(() => stored('at  file  log')).toBe(true)
   await desk.restart('SIGKILL')

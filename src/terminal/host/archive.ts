@@ -1,9 +1,10 @@
 /** What outlives the host: each chat's list of tabs, and each tab's history. */
-import { readdir, rm, stat } from 'node:fs/promises'
+import { readdir, readFile, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
-import type { Collection, Store } from '../../platform/host/store.ts'
-import { MAX_SIZE } from '../limits.ts'
+import { codeOf, messageOf } from '../../platform/failure.ts'
+import { writePrivate, type Collection, type Store } from '../../platform/host/store.ts'
+import { size, type Size } from '../protocol.ts'
 
 const savedTab = z.object({
   id: z.uuid(),
@@ -13,33 +14,67 @@ const savedTab = z.object({
   shell: z.string(),
   cwd: z.string(),
 })
-const history = z.object({
-  cols: z.int().min(2).max(MAX_SIZE.cols),
-  rows: z.int().min(2).max(MAX_SIZE.rows),
-  /** Text and escape sequences that draw it on an empty screen of that size. */
-  screen: z.string(),
-})
 
 export type SavedTab = z.infer<typeof savedTab>
-export type History = z.infer<typeof history>
+
+export interface History extends Size {
+  /** Text and escape sequences that draw it on an empty screen of that size. */
+  screen: Buffer
+}
+
+/** By tab id. The caller runs one operation on a tab at a time. */
+export type Histories = Omit<Collection<History>, 'all'>
 
 export interface Archive {
   tabs: Collection<SavedTab[]>
-  histories: Collection<History>
+  histories: Histories
   /** Drops the histories that were written longest ago, down to a total size. */
   prune: (maxBytes?: number) => Promise<void>
 }
 
 const HISTORIES = 'terminal-history'
+/** The format's version is in the name, so a file from a newer release is never touched. */
+const SUFFIX = '.v1'
 const MAX_HISTORY_BYTES = 512 * 1024 * 1024
 
-export function openArchive(store: Store): Archive {
+/** A line of JSON with the size, then the bytes: a busy tab saves a megabyte every few seconds, too much for JSON. */
+function openHistories(store: Store, report: (error: unknown) => void): Histories {
+  const fileOf = (id: string): string => join(store.root, HISTORIES, id + SUFFIX)
+  return {
+    async get(id) {
+      const file = fileOf(id)
+      try {
+        const bytes = await readFile(file)
+        const end = bytes.indexOf('\n')
+        return { ...size.parse(JSON.parse(bytes.toString('utf8', 0, end))), screen: bytes.subarray(end + 1) }
+      } catch (error) {
+        if (codeOf(error) === 'ENOENT') return undefined
+        const kept = `${file}.${Date.now()}.unreadable`
+        await rename(file, kept)
+        report(`${file} is unreadable and was kept as ${kept}: ${messageOf(error)}`)
+        return undefined
+      }
+    },
+    async put(id, { screen, ...header }) {
+      await store.folder(HISTORIES)
+      await writePrivate(fileOf(id), Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), screen]))
+    },
+    async delete(id) {
+      // A crash in the middle of a save leaves a temporary file with the same beginning.
+      const folder = await store.folder(HISTORIES)
+      const names = (await readdir(folder)).filter((name) => name.startsWith(id + SUFFIX))
+      await Promise.all(names.map((name) => rm(join(folder, name), { force: true })))
+    },
+  }
+}
+
+export function openArchive(store: Store, report: (error: unknown) => void): Archive {
   return {
     tabs: store.collection({ name: 'terminal-tabs', version: 1, schema: z.array(savedTab) }),
-    histories: store.collection({ name: HISTORIES, version: 1, schema: history }),
+    histories: openHistories(store, report),
     async prune(maxBytes = MAX_HISTORY_BYTES) {
       const folder = await store.folder(HISTORIES)
-      const paths = (await readdir(folder)).filter((name) => name.endsWith('.json')).map((name) => join(folder, name))
+      const paths = (await readdir(folder)).filter((name) => name.endsWith(SUFFIX)).map((name) => join(folder, name))
       const files = await Promise.all(paths.map(async (path) => ({ path, stats: await stat(path).catch(() => {}) })))
       let total = 0
       for (const { path, stats } of files.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))) {

@@ -19,7 +19,7 @@ export const terminal = defineFeature({
     const environments = createRegistry<EnvironmentSource>()
     const listeners = createRegistry<(chat: string) => void>()
     const tabs = new Tabs({
-      archive: openArchive(store),
+      archive: openArchive(store, report),
       launch: createLauncher({
         pty: ports.pty,
         store,

@@ -7,6 +7,8 @@ import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from '
 import type { Extended, Grid, Row, State } from './xterm-state.ts'
 
 const HAS_TEXT = CODE_POINT | COMBINED
+const NARROW = 1 << WIDTH_SHIFT
+const isAscii = (content: number): boolean => content > NARROW && content < NARROW + 0x80
 
 /** How many columns the character in a cell takes; 0 if the cell is blank or the character does not fit. */
 function widthAt({ _data }: Row, x: number, cols: number): number {
@@ -16,18 +18,22 @@ function widthAt({ _data }: Row, x: number, cols: number): number {
 }
 
 export class Painter {
-  #bytes = Buffer.allocUnsafe(1 << 16)
+  #bytes: Buffer
   #length = 0
   #fg = 0
   #bg = 0
   #ext = 0
   #link = 0
+  /** The sequences of pens that set only the text, which are nearly all that a log has. */
+  readonly #pens = new Map<number, string>()
   readonly #state: State
   readonly #cols: number
 
   constructor(state: State, cols: number) {
     this.#state = state
     this.#cols = cols
+    // Usually enough, and the part that stays unwritten takes no memory.
+    this.#bytes = Buffer.allocUnsafe(state.buffers.normal.lines.length * cols * 2)
   }
 
   finish(): Buffer {
@@ -45,8 +51,10 @@ export class Painter {
   }
 
   pen(fg: number, bg: number, extended?: Extended): void {
-    const { _ext: ext, urlId: link } = bg & HAS_EXTENDED && extended ? extended : { _ext: 0, urlId: 0 }
-    if (fg !== this.#fg || bg !== this.#bg || ext !== this.#ext) this.text(sgrOf(fg, bg, ext))
+    const more = bg & HAS_EXTENDED ? extended : undefined
+    const ext = more?._ext ?? 0
+    const link = more?.urlId ?? 0
+    if (fg !== this.#fg || bg !== this.#bg || ext !== this.#ext) this.text(this.#sgr(fg, bg, ext))
     if (link !== this.#link) {
       const uri = this.#state._oscLinkService.getLinkData(link)?.uri
       this.text(uri ? `\x1b]8;id=${link};${uri}\x07` : '\x1b]8;;\x07')
@@ -105,9 +113,12 @@ export class Painter {
         continue
       }
       if (fg !== this.#fg || bg !== this.#bg || bg & HAS_EXTENDED) this.pen(fg, bg, row._extendedAttrs[x])
-      if (content & COMBINED) this.text(row._combined[x] ?? ' ')
-      else this.#character(content & CODE_POINT)
-      x += width
+      if (isAscii(content) && !(bg & HAS_EXTENDED)) x = this.#run(data, x, end)
+      else {
+        if (content & COMBINED) this.text(row._combined[x] ?? ' ')
+        else this.#character(content & CODE_POINT)
+        x += width
+      }
     }
   }
 
@@ -121,11 +132,27 @@ export class Painter {
     this.text(full ? ' \r' : `\x1b[${last + 1}G  \x1b[A\x1b[${last + 1}G\x1b[X\x1b[B\r`)
   }
 
+  /** Copies ASCII for as long as the pen stays the same, and gives the column after it. Most of a screen goes here. */
+  #run(data: Uint32Array, from: number, end: number): number {
+    this.#reserve(end - from)
+    const bytes = this.#bytes
+    const fg = data[from * 3 + 1]
+    const bg = data[from * 3 + 2]
+    const offset = this.#length - from
+    let x = from
+    for (let at = x * 3; x < end && data[at + 1] === fg && data[at + 2] === bg; x++, at += 3) {
+      const content = data[at] ?? 0
+      if (!isAscii(content)) break
+      bytes[offset + x] = content
+    }
+    this.#length = offset + x
+    return x
+  }
+
   #character(code: number): void {
     this.#reserve(3)
     const bytes = this.#bytes
-    if (code < 0x80) bytes[this.#length++] = code
-    else if (code < 0x800 || code > 0xffff) this.text(String.fromCodePoint(code))
+    if (code < 0x800 || code > 0xffff) this.text(String.fromCodePoint(code))
     else {
       bytes[this.#length++] = 0xe0 | (code >> 12)
       bytes[this.#length++] = 0x80 | ((code >> 6) & 0x3f)
@@ -133,9 +160,16 @@ export class Painter {
     }
   }
 
+  #sgr(fg: number, bg: number, ext: number): string {
+    if (bg) return sgrOf(fg, bg, ext)
+    let sgr = this.#pens.get(fg)
+    if (!sgr) this.#pens.set(fg, (sgr = sgrOf(fg, 0, 0)))
+    return sgr
+  }
+
   #reserve(size: number): void {
     if (this.#length + size <= this.#bytes.length) return
-    const larger = Buffer.allocUnsafe((this.#length + size) * 4)
+    const larger = Buffer.allocUnsafe((this.#length + size) * 2)
     this.#bytes.copy(larger, 0, 0, this.#length)
     this.#bytes = larger
   }

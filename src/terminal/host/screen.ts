@@ -57,7 +57,7 @@ export class Screen {
     return snapshotOf(this.#terminal, this.commands)
   }
 
-  history(): string {
+  history(): Buffer {
     return historyOf(this.#terminal, this.commands)
   }
 

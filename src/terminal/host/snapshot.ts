@@ -40,7 +40,7 @@ export function snapshotOf(terminal: Terminal, commands: Commands): Buffer {
 }
 
 /** The shell's own screen and scrollback, with their marks and no mode, ending on the last row that was used. */
-export function historyOf(terminal: Terminal, commands: Commands): string {
+export function historyOf(terminal: Terminal, commands: Commands): Buffer {
   const state = stateOf(terminal)
   const { normal } = terminal.buffer
   let count = normal.length
@@ -48,7 +48,7 @@ export function historyOf(terminal: Terminal, commands: Commands): string {
   const painter = new Painter(state, terminal.cols)
   painter.rows(state.buffers.normal, count)
   painter.text(commands.report(false))
-  return painter.finish().toString()
+  return painter.finish()
 }
 
 /** What each of the two screens keeps for itself: tab stops, the saved cursor and the scrolling region. */

@@ -2,11 +2,10 @@
 import type { Pty, PtyExit, PtySignal } from '../../dsh/ports/host/pty.ts'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { isInside } from '../../platform/host/safe-write.ts'
-import type { Collection } from '../../platform/host/store.ts'
 import { createRegistry } from '../../platform/registry.ts'
 import { MAX_INPUT_BYTES } from '../limits.ts'
 import type { Look, Size, TabInfo } from '../protocol.ts'
-import type { History, SavedTab } from './archive.ts'
+import type { Histories, History, SavedTab } from './archive.ts'
 import { Autosave } from './autosave.ts'
 import { inputTooLarge, noTab, notRunning, shellInForeground } from './failures.ts'
 import { Framer } from './framer.ts'
@@ -23,7 +22,7 @@ const NEW_SHELL = { en: 'History restored. This is a new shell.', zh: '历史记
 
 export interface TabNeeds {
   launch: Launcher
-  histories: Collection<History>
+  histories: Histories
   /** Records that the tab works in a folder, until the result is called. */
   use(folder: string, chat: string): () => void
   changed(tab: Tab): void

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { until } from '../../../dev/driver/until.ts'
@@ -108,11 +108,21 @@ test('a chat has a limit of tabs, and a split one of panes', async () => {
 
 test('pruning drops the oldest histories first', async () => {
   const { store } = await setUpTerminals()
-  const { histories, prune } = openArchive(store)
+  const { histories, prune } = openArchive(store, () => {})
   for (const [age, id] of ['new', 'middle', 'old'].entries()) {
-    await histories.put(id, { cols: 80, rows: 24, screen: 'x'.repeat(1000) })
-    utimesSync(join(store.root, 'terminal-history', `${id}.json`), 100 - age, 100 - age)
+    await histories.put(id, { cols: 80, rows: 24, screen: Buffer.alloc(1000) })
+    utimesSync(join(store.root, 'terminal-history', `${id}.v1`), 100 - age, 100 - age)
   }
   await prune(2500)
-  expect([...(await histories.all()).keys()].sort()).toEqual(['middle', 'new'])
+  expect(readdirSync(join(store.root, 'terminal-history'))).toEqual(['middle.v1', 'new.v1'])
+})
+
+test('an unreadable history is reported and kept', async () => {
+  const { store } = await setUpTerminals()
+  const problems: unknown[] = []
+  const folder = await store.folder('terminal-history')
+  writeFileSync(join(folder, 'tab.v1'), 'not a header')
+  expect(await openArchive(store, (problem) => problems.push(problem)).histories.get('tab')).toBeUndefined()
+  expect(problems).toEqual([expect.stringMatching(/tab\.v1 is unreadable/)])
+  expect(readdirSync(folder)).toEqual([expect.stringMatching(/\.unreadable$/)])
 })
