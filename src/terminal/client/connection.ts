@@ -35,6 +35,7 @@ export class Connection {
   #unconfirmed = 0
   /** What was typed before the first screen arrived. */
   #typeAhead: Uint8Array<ArrayBuffer>[] | undefined = []
+  #started = false
   #closed = false
 
   constructor(chat: string, id: string, receiver: Receiver) {
@@ -42,8 +43,14 @@ export class Connection {
     this.#receiver = receiver
   }
 
-  /** Call it when the tab exists on the host. */
-  open(): void {
+  /** The tab exists on the host, which looks for it at the first message. */
+  start(): void {
+    this.#started = true
+    this.connect()
+    this.announce(this.#presence)
+  }
+
+  connect(): void {
     if (this.#socket || this.#closed) return
     const socket = new ReconnectingWebSocket(this.#url, [], { ...RETRY, maxEnqueuedMessages: 0 })
     this.#socket = socket
@@ -65,7 +72,7 @@ export class Connection {
   announce(presence: Presence): void {
     this.#presence = presence
     const message = JSON.stringify(presence)
-    if (this.#socket?.readyState !== WebSocket.OPEN || message === this.#announced) return
+    if (!this.#started || this.#socket?.readyState !== WebSocket.OPEN || message === this.#announced) return
     this.#socket.send((this.#announced = message))
   }
 

@@ -15,8 +15,8 @@ const Panel = onDemand(async () => (await load()).Panel)
 let focusedBefore: Element | null = null
 
 const show: TerminalUi['show'] = (chat, { tab, focus = false } = {}) => {
-  // Fetched beside the dock's own code, not after it. The panel reports a failure.
-  load().catch(() => {})
+  // All at once, where each would wait for the file that imports it. The panel reports a failure.
+  void Promise.allSettled([load(), import('./menus.tsx'), import('../../platform/client/kit/tab-strip.tsx')])
   if (tab) state.select(chat, tab)
   state.wantsFocus.set(focus)
   dock.set(chat, true)

@@ -13,6 +13,7 @@ import { accelerate, lookOf, optionsFor, settings } from './look.ts'
 import { Marks } from './marks.ts'
 import { showCommandMenu, showTextMenu } from './menus.tsx'
 import { passesKey } from './keys.ts'
+import { withOneScrollbarUpdate } from './scrollbar.ts'
 import { remote, views } from './state.ts'
 import { t } from './text.ts'
 import type { TabTarget } from './types.ts'
@@ -78,15 +79,16 @@ export class View {
   /** Starts the tab's shell, once, at the size of its pane. */
   open(beside: string | undefined): Promise<void> {
     const { chat, id, room: size } = this
+    this.connection.connect()
     this.#opening ??= remote
       .call('open', { chat, id, size, beside, look: lookOf(this.terminal) })
-      .then(() => this.connection.open())
+      .then(() => this.connection.start())
     return this.#opening
   }
 
   follow(tab: TabInfo): void {
     this.tab = tab
-    this.connection.open()
+    this.connection.start()
   }
 
   show(seat: HTMLElement): void {
@@ -121,7 +123,7 @@ export class View {
         parseNow(this.terminal, '\x1bc')
         this.terminal.resize(size.cols, size.rows)
       }
-      parseNow(this.terminal, bytes)
+      withOneScrollbarUpdate(this.terminal, () => parseNow(this.terminal, bytes))
     } finally {
       this.#parsing = false
     }

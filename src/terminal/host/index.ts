@@ -71,12 +71,9 @@ export const terminal = defineFeature({
     })
     transport.socket('view', {
       maxMessageBytes: MAX_INPUT_BYTES,
-      async connect(socket, query) {
-        const chat = query.get('chat') ?? ''
-        // Messages that arrive before the tab is found must wait for their listener.
-        socket.pause()
-        const tab = await tabs.get(chat, query.get('id') ?? '').finally(() => socket.resume())
-        view(socket, tab, (size) => restart(chat, tab, size))
+      connect(socket, query) {
+        const [chat, id] = [query.get('chat') ?? '', query.get('id') ?? '']
+        view(socket, { find: () => tabs.get(chat, id), wake: (tab, size) => restart(chat, tab, size) })
       },
     })
 

@@ -4,6 +4,9 @@ import { Commands } from '../commands.ts'
 import { EMULATOR_OPTIONS, parseNow, textOf, prepare } from '../emulator.ts'
 import type { Colours, Size } from '../protocol.ts'
 import { historyOf, snapshotOf } from './snapshot.ts'
+import { recycleRowsInPlace } from './xterm-state.ts'
+
+recycleRowsInPlace(new Terminal({ cols: 2, rows: 2 }))
 
 const COLOUR_QUERIES = [
   [10, 'foreground'],

@@ -53,6 +53,23 @@ export function stateOf(emulator: Emulator): State {
   return (emulator as unknown as { _core: State })._core
 }
 
+/**
+ * xterm gives each row that scrolls off two new objects. They live long enough to make V8 enlarge its young heap by
+ * tens of megabytes in a flood. The row is being blanked, and entries that no cell points to are never read, so the
+ * old objects can stay.
+ */
+export function recycleRowsInPlace(emulator: Emulator): void {
+  type Recycled = Row & { copyFrom: (this: Recycled, blank: Recycled) => void }
+  const rows = Object.getPrototypeOf(stateOf(emulator).buffers.normal.lines.get(0)) as Recycled
+  const { copyFrom } = rows
+  rows.copyFrom = function (blank) {
+    if (this._data.length !== blank._data.length || (blank._data[2] ?? 0) & HAS_EXTENDED)
+      return copyFrom.call(this, blank)
+    this._data.set(blank._data)
+    this.isWrapped = blank.isWrapped
+  }
+}
+
 export const CODE_POINT = 0x1fffff
 export const COMBINED = 0x200000
 export const WIDTH_SHIFT = 22
