@@ -10,6 +10,7 @@ import type { Tree } from './tree.ts'
 
 /** Starting git costs the host a few milliseconds, so it waits until the next model request is on its way. */
 const SCAN_DELAY_MS = 400
+const MAX_PUT_OFF_MS = 400
 /** However large the tree, scans take at most a third of the time. */
 const REST_FACTOR = 2
 
@@ -62,6 +63,7 @@ export class Folder {
   readonly #busy = new Map<string, number>()
   #shellRan = false
   #timer: NodeJS.Timeout | undefined
+  #scheduledAt = 0
   #restUntil = 0
 
   constructor(path: string, needs: FolderNeeds) {
@@ -109,6 +111,7 @@ export class Folder {
     this.#scanSoon()
     return () => {
       run.running--
+      this.#putOff()
       this.#scanSoon()
     }
   }
@@ -143,12 +146,18 @@ export class Folder {
     else this.#busy.delete(path)
   }
 
+  /** While steps follow each other closely, a scan waits for a pause, but not for long. */
+  #putOff(): void {
+    if (Date.now() - this.#scheduledAt < MAX_PUT_OFF_MS && Date.now() > this.#restUntil) this.#timer?.refresh()
+  }
+
   #scanSoon(): void {
     if (this.#runs.size === 0) return
     const scan = async (): Promise<void> => {
       this.#timer = undefined
       await this.catchUp()
     }
+    if (!this.#timer) this.#scheduledAt = Date.now()
     this.#timer ??= setTimeout(
       () => void this.alone(scan).catch(this.#needs.report),
       Math.max(SCAN_DELAY_MS, this.#restUntil - Date.now()),

@@ -81,8 +81,9 @@ export class Shadow {
     return this.#listing([...(await this.#changed()), ...untracked])
   }
 
+  /** Nothing waits for this, so it keeps to one core and leaves the others to the agent. */
   async differing(): Promise<Listing> {
-    return this.#listing((await Promise.all([this.#changed(), this.#untracked()])).flat())
+    return this.#listing([...(await this.#changed('-c', 'core.preloadIndex=false')), ...(await this.#untracked())])
   }
 
   /** Calls `take` for each of the paths that the index has, with the file as it was then. */
@@ -128,8 +129,11 @@ export class Shadow {
     }
   }
 
-  #changed(): Promise<string[]> {
-    return gitRecords(['diff-files', '-z', '--name-only', '--relative', '--ignore-submodules=all'], this.#options)
+  #changed(...config: string[]): Promise<string[]> {
+    return gitRecords(
+      [...config, 'diff-files', '-z', '--name-only', '--relative', '--ignore-submodules=all'],
+      this.#options,
+    )
   }
 
   #untracked(): Promise<string[]> {
