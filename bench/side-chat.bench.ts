@@ -12,6 +12,8 @@ import { median, sideBySide, type Benchmark } from './harness.ts'
 
 type Report = Parameters<Benchmark>[0]
 
+/** A fast typist's. The panel's code loads while the command is typed. */
+const KEYSTROKE_MS = 80
 const SLOW = bash('touch started; sleep 600')
 const CHEAP = call('job_list')
 
@@ -40,7 +42,7 @@ async function prefix(host: Host, report: Report): Promise<void> {
 
 /** Milliseconds from Enter to the first frame with the focus in a new side chat's composer, on the page's clock. */
 async function timeToComposer(page: Page): Promise<number> {
-  await composer(page).fill('/btw ')
+  await composer(page).pressSequentially('/btw ', { delay: KEYSTROKE_MS })
   await page.evaluate(`void (globalThis.opened = new Promise((resolve) => {
     let start
     addEventListener('keydown', (event) => (start = event.timeStamp), { capture: true, once: true })
