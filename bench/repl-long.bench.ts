@@ -1,5 +1,6 @@
 /** A chat of 1,000 cells. Its baseline is the same chat with the REPL switched off, so that the log is as long. */
 import { runCode } from '../dev/driver/model.ts'
+import { startCell } from '../tests/support/repl.ts'
 import { median, sideBySide, timed, type Benchmark } from './harness.ts'
 import { newChat, NO_CELL, startBenchHost, times, timeSteps, TRIVIAL } from './repl-cells.ts'
 
@@ -33,6 +34,14 @@ const benchmark: Benchmark = async (report) => {
     }
     await timeSteps(host, chat, [runCode("if (helper996(value999.id) !== 1995) throw new Error('Not restored.')")])
     report({ name: 'Restore after 1,000 cells', ours: median(restores), unit: 'ms', atMost: 300 })
+
+    const stops: number[] = []
+    const busy = await newChat(host)
+    for (let round = 0; round < 5; round++) {
+      await startCell(busy, 'await 0; while (true) {}')
+      stops.push(await timed(() => host.api.cancel(busy.id).then(() => busy.idle())))
+    }
+    report({ name: 'Stop in a busy loop, to the end of the turn', ours: median(stops), unit: 'ms', atMost: 250 })
   } finally {
     await host.close()
   }

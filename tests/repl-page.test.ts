@@ -92,6 +92,6 @@ test('an edit shows as a diff with its result, and its tool calls ask for approv
     .poll(() => page.getByRole('region', { name: '结果' }).allInnerTexts())
     .toEqual([expect.stringContaining('Nothing ran'), 'sum is 3'])
   await button(page, '变量').click()
-  await page.getByText('重启后丢失').waitFor()
+  await page.getByText('重启后丢失：包含 Promise').waitFor()
   await screenshot(page, 'repl-edit')
 })

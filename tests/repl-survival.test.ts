@@ -1,5 +1,5 @@
 /** What a chat's variables survive: crashes, restarts, eviction and forks. */
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, runCode } from '../dev/driver/model.ts'
@@ -11,11 +11,7 @@ describe('with a sandbox', () => {
   const ptc = (files = {}) => desk.newChat(desk.folder(files), { ptc: true })
   const fork = async (chat, atSeq?) =>
     desk.chat((await desk.api.rpc('session.fork', { sessionId: chat.id, atSeq })).sessionId)
-  const saved = (chat) => {
-    const names = readdirSync(join(desk.home, 'devdesk'), { recursive: true })
-    const record = names.find((name) => name === join('repl', `${chat.id}.json`))
-    return record ? JSON.parse(readFileSync(join(desk.home, 'devdesk', record), 'utf8')).data : []
-  }
+  const saved = (chat) => JSON.parse(readFileSync(join(desk.home, 'devdesk/repl', `${chat.id}.json`), 'utf8')).data
   const lastCall = async (chat) => (await desk.api.log(chat.id)).findLast(({ type }) => type === 'tool/call').seq
   const onDisk = async (chat) => {
     const seq = await lastCall(chat)

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { writeFiles } from '../dev/driver/folders.ts'
 import { call, runCode, textOf } from '../dev/driver/model.ts'
+import { cachedText, newSide } from '../dev/driver/side-chats.ts'
 import cases from '../src/repl/kernel/cases.json' with { type: 'json' }
 import { setUpDesk } from './support/desk.ts'
 import { cell, cells, isRunning, startCell } from './support/repl.ts'
@@ -12,6 +13,7 @@ const desk = setUpDesk()
 const ptc = (files = {}) => desk.newChat(desk.folder(files, "项目 'one'"), { ptc: true })
 const edit = (old_string, new_string, more = {}) =>
   call('edit_run_code', { edits: [{ old_string, new_string }], ...more })
+const UNTIL_GO = "while (!require('fs').existsSync('go')) await new Promise((r) => setTimeout(r, 10))"
 
 describe('the language', () => {
   // Each case leaves a kernel behind.
@@ -184,10 +186,7 @@ test('limits apply live, keep the variables, and leave a running cell alone', as
   })
   const [chat, slow] = [await ptc(), await ptc()]
   await cell(chat, 'const kept = 1')
-  const running = await startCell(
-    slow,
-    "while (!require('fs').existsSync('go')) await new Promise((r) => setTimeout(r, 10))\nreturn 'finished'",
-  )
+  const running = await startCell(slow, `${UNTIL_GO}\nreturn 'finished'`)
   await desk.configure('repl', { timeoutSeconds: 1, outputChars: 1000 })
   const [hung, flood, after] = await cells(
     chat,
@@ -236,6 +235,17 @@ test('a subagent has variables of its own, and its kernel ends with it', async (
   )
   const [, pid] = /undefined:(\d+):/.exec(answer)
   await expect.poll(() => isRunning(pid)).toBe(false)
+})
+
+test("a side chat opened during a cell has its parent's prompt, and its variables from before that cell", async () => {
+  const chat = await ptc()
+  await cell(chat, 'const list = [1]')
+  const running = await startCell(chat, `list.push(2)\n${UNTIL_GO}\nreturn list.join()`)
+  const { requests, results } = await (await newSide(desk, chat)).turn('Aside.', [runCode('list.push(3); list.join()')])
+  expect(cachedText(requests[0]).startsWith(cachedText(chat.requests().at(-1)))).toBe(true)
+  expect(results[0]).toMatch(/copy of the parent.*\n1,3$/)
+  writeFiles(await chat.folder(), { go: '' })
+  expect(await running.result()).toBe('1,2')
 })
 
 test('switching it off gives stock at once, and on again finds the variables', async () => {

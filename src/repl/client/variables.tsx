@@ -63,6 +63,20 @@ const text = defineText({
   },
 })
 
+/** The kernel gives its reasons in English, for the model. The first pattern that matches translates one. */
+const REASONS_IN_CHINESE: [RegExp, string][] = [
+  [/^holds a closure over local variables \(cell (\d+), line (\d+)\)/, '包含引用局部变量的闭包（单元 $1，第 $2 行）'],
+  [/^holds a function that no cell defined/, '包含不是由单元定义的函数'],
+  [/^holds an? (\S+)$/, '包含 $1'],
+  [/^(does not fit|is too large).*/, '超出快照或堆内存上限'],
+  [/.*/s, '无法保存'],
+]
+
+function localizeReason(reason: string): string {
+  const [pattern, zh] = REASONS_IN_CHINESE.find(([each]) => each.test(reason))!
+  return localize({ en: reason, zh: reason.replace(pattern, zh) })
+}
+
 function Item({ variable }: { variable: Variable }): ReactNode {
   const t = useText(text)
   const { name, type, preview, imported, survives, reason } = variable
@@ -81,7 +95,7 @@ function Item({ variable }: { variable: Variable }): ReactNode {
       {survives === false && (
         <div className="dd-variable-lost">
           <TriangleAlert />
-          {reason ? t('lostBecause', { reason }) : t('lost')}
+          {reason ? t('lostBecause', { reason: localizeReason(reason) }) : t('lost')}
         </div>
       )}
     </li>

@@ -5,6 +5,8 @@ import type { Entry } from './snapshots.ts'
 
 const MAX_NAMES = 40
 const MAX_CELLS = 5
+const ROLLED_BACK = 'Rolled back, with their effects on files left as they are and nothing run again, are the cells'
+const NOT_COPIED = 'The copy lacks what these cells did to variables'
 
 /** Where a kernel's first state comes from. */
 export interface Recovery {
@@ -51,9 +53,7 @@ export class Notices {
       this.cause && `The last process ${this.cause}.`,
       failure !== undefined && `A snapshot could not be restored: ${failure.replace(/\.$/, '')}.`,
       !repeat && (entry || missing.length > 0) && opening(entry, missing, inherited),
-      entry &&
-        undone.length > 0 &&
-        `Rolled back, with their effects on files left as they are and nothing run again: the cells ${quoted(undone)}.`,
+      entry && undone.length > 0 && `${entry.origin === 'copy' ? NOT_COPIED : ROLLED_BACK}: ${quoted(undone)}.`,
       lost.length > 0 &&
         `Lost, so define again if needed: ${some(
           lost.map(({ name, reason }) => `${name} (${reason})`),
