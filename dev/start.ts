@@ -1,11 +1,11 @@
 /** `npm start`: serves the pinned DSH with the plugin, on a home of its own. */
 import { existsSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { installPlugin, serve } from './driver/dsh.ts'
+import { installPlugin, patchProfile, serve } from './driver/dsh.ts'
 import { dshApi, SKIP_WELCOME } from './driver/generation.ts'
 import { CACHE } from './paths.js'
 import { sampleProject } from './tour/sample.ts'
-import { startTour } from './tour/tour.ts'
+import { startTour, TOUR_ROWS } from './tour/tour.ts'
 
 export async function start(folder?: string): Promise<void> {
   // npm runs scripts in the checkout; a relative path means one from where the user typed.
@@ -20,6 +20,7 @@ export async function start(folder?: string): Promise<void> {
   if (!existsSync(join(home, 'settings.yaml'))) writeFileSync(join(home, 'settings.yaml'), SKIP_WELCOME)
 
   const tour = process.env.DEEPSEEK_API_KEY ? undefined : await startTour()
+  patchProfile(home, tour ? TOUR_ROWS : [])
   const env = tour && { DEEPSEEK_API_KEY: 'offline', DEEPSEEK_BASE_URL: tour.url }
   const dsh = await serve(home, { env, port: Number(process.env.PORT ?? 0), echo: true })
   const project = given ?? (tour && sampleProject(join(CACHE, 'sample-project')))
