@@ -2,8 +2,12 @@
 import { plugin } from './dsh/common/plugin.ts'
 import { hostAdapters } from './dsh/host-adapters.ts'
 import { files } from './files/host/index.ts'
+import { openPath } from './flows/open-path/host.ts'
+import { readyToRun } from './flows/ready-to-run/host/index.ts'
+import { sharedTerminal } from './flows/shared-terminal/host/index.ts'
 import { sideChatVariables } from './flows/side-chat-variables.ts'
 import { terminalPanel } from './flows/terminal-panel/host.ts'
+import { worktreePorts } from './flows/worktree-ports/host.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
 import { repl } from './repl/host/index.ts'
@@ -12,7 +16,19 @@ import { terminal } from './terminal/host/index.ts'
 import { worktree } from './worktree/host/index.ts'
 
 /** In the order of the settings page. A flow comes after the features that it uses. */
-const features: HostFeature[] = [worktree, terminal, files, sideChat, repl, ...terminalPanel, sideChatVariables]
+const features: HostFeature[] = [
+  worktree,
+  terminal,
+  files,
+  sideChat,
+  repl,
+  ...terminalPanel,
+  sideChatVariables,
+  ...worktreePorts,
+  readyToRun,
+  openPath,
+  sharedTerminal,
+]
 
 export const name = 'dsh-devdesk'
 export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features))
