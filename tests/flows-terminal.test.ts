@@ -201,7 +201,6 @@ test('the whole plugin adds at most 2,500 bytes to a standard request', async ()
   const ports = /Run servers on .*/.exec(textOf(ours.messages[0]))[0]
   expect(terminalTools).toHaveLength(2)
   expect(textOf(ours.messages[0])).toContain('git worktree')
-  console.log('BYTES', size(terminalTools) + size(ports), size(ours.raw) - size(plain.raw))
   expect(size(terminalTools) + size(ports)).toBeLessThanOrEqual(900)
   expect(size(ours.raw) - size(plain.raw)).toBeLessThanOrEqual(2500)
 })

@@ -18,7 +18,7 @@ test('an excerpt keeps both ends, and says how many lines it left out', async ()
 
 test('a long line is cut in its middle, never inside a character', () => {
   const cut = excerpt(`\n\nx${'😀'.repeat(500_000)}end\n\n`, 8000)
-  expect(cut).toMatch(/^x😀.* \[…] .*😀end$/u)
+  expect(cut).toMatch(/^x😀.* \[…\] .*😀end$/u)
   expect([cut.length < 1100, cut.isWellFormed()]).toEqual([true, true])
 })
 

@@ -21,7 +21,8 @@ test('worktrees that ask at once get ranges of their own, and keep them', async 
   const holders = Array.from({ length: 40 }, (_, n) => holder(n % 20))
   const given = await Promise.all(holders.map((each) => ranges.of(each)))
   expect(new Set(given.map(({ first }) => first)).size).toBe(20)
-  expect(holders.map((await load()).peek)).toEqual(given)
+  const reloaded = await load()
+  expect(holders.map((each) => reloaded.peek(each))).toEqual(given)
   await expect(ranges.of(holder(20))).rejects.toMatchObject({ code: 'no-ports' })
 })
 
