@@ -13,8 +13,28 @@ const QUIET = [
   '--disable-sync',
 ]
 
+/** Chromium draws parts of its own window as web pages, even when headless. That costs over a second of CPU a page. */
+const UNSEEN_UI = [
+  'InitialWebUI',
+  'WebUIReloadButton',
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxFullPopup',
+  'PreloadTopChromeWebUI',
+]
+/** The flag replaces Playwright's own list, of which these matter here. */
+const UNWANTED = [
+  'SpareRendererForSitePerProcess',
+  'HttpsUpgrades',
+  'MediaRouter',
+  'OptimizationHints',
+  'PaintHolding',
+  'Translate',
+]
+
 export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', ...QUIET] })
+  const features = `--disable-features=${[...UNSEEN_UI, ...UNWANTED].join(',')}`
+  return chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', features, ...QUIET] })
 }
 
 export interface PageOptions {
