@@ -51,11 +51,13 @@ test('the Variables tab follows the kernel, and can interrupt, wake and reset it
   await button(page.getByRole('dialog'), 'Reset').click()
   await page.getByText('No variables yet').waitFor()
   expect(await cell(chat, 'typeof users')).toMatch(/user reset the REPL.*\nundefined$/)
+})
 
-  const standard = await desk.newChat(desk.folder())
-  await standard.turn('Hello.')
-  await button(page, 'Variables').click()
-  await page.getByRole('treeitem', { name: 'Scripted chat', selected: false }).first().click()
+test('a chat without run_code has no Variables button', async () => {
+  const chat = await desk.newChat(desk.folder())
+  await chat.turn('Hello.')
+  const page = await desk.open({ chat: chat.id })
+  await button(page, 'Terminal').waitFor()
   await page.getByText('Hello.', { exact: true }).waitFor()
   expect(await button(page, 'Variables').count()).toBe(0)
 })
