@@ -7,8 +7,8 @@ import { erase } from './disk.ts'
 import { furnish } from './furnish.ts'
 import { fill, register, unregister } from './git/checkout.ts'
 import { attach, branchOf, headOf, mainFolder, resetIndex, snapshot, type Folder } from './git/folder.ts'
-import { applyTo, diff } from './git/merge.ts'
-import { inRepo, mergeBase, privateCommit, treeOf } from './git/repo.ts'
+import { applyTo, diff, mergeTrees } from './git/merge.ts'
+import { changedPaths, inRepo, mergeBase, privateCommit, treeOf } from './git/repo.ts'
 import { projectAt, reserve } from './reserve.ts'
 import type { Tree } from './trees.ts'
 import { inTurn } from './turns.ts'
@@ -26,13 +26,20 @@ async function pairAt(context: Context, from: string, to: string): Promise<[Fold
   })
 }
 
+export interface CopyOptions {
+  chat?: string
+  signal?: AbortSignal
+  /** Runs while the files are written. The copy is complete only after it, so a caller can record it against a crash. */
+  meanwhile?: (branch: string) => Promise<void>
+}
+
 /** A claimed worktree on the same commit as `from`, with the same uncommitted and included files. */
-export async function copyOf(context: Context, from: string, chat: string | null, signal?: AbortSignal): Promise<Tree> {
+export async function copyOf(context: Context, from: string, { chat, signal, meanwhile }: CopyOptions): Promise<Tree> {
   const { trees } = context
   const [project, source] = await Promise.all([projectAt(context, from), folderAt(context, from)])
   const { repo } = project
   const [head, state, onBranch] = await Promise.all([headOf(source), snapshot(source), branchOf(source)])
-  const tree = await reserve(context, project, chat)
+  const tree = await reserve(context, project, chat ?? null)
   tree.refs = undefined
   const { folder } = tree
   const { branch } = tree.record
@@ -42,8 +49,9 @@ export async function copyOf(context: Context, from: string, chat: string | null
       await trees.step(tree, 'checkout', async (step) => {
         const work = { ...step, signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal }
         await trees.update(tree, { state: 'moving', baseBranch, baseSha })
+        const alongside = (): Promise<void> => register(folder, head).then(() => meanwhile?.(branch))
         const [fileNotes, start] = await Promise.all([
-          fill(folder, state, { ...work, meanwhile: () => register(folder, head) }, (staged) =>
+          fill(folder, state, { ...work, meanwhile: alongside }, (staged) =>
             furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
           ),
           privateCommit(repo, state, [head]),
@@ -70,16 +78,32 @@ export async function diffFolders(context: Context, from: string, to: string): P
   return diff(left.repo, before, after)
 }
 
-/** The changes of a copy count from when it was made; any other folder's from the last commit that the two share. */
+/**
+ * The changes of a copy count from when it was made, or from when they were last applied if the target has kept them.
+ * Any other folder's count from the last commit that the two share.
+ */
 export async function applyChanges(context: Context, from: string, to: string, preview = false): Promise<Outcome> {
   const [source, target] = await pairAt(context, from, to)
   const { repo } = target
-  const start = context.trees.at(from)?.record.start
-  const base = async (): Promise<string> => {
+  const tree = context.trees.at(from)
+  const base = async (present: string): Promise<string> => {
+    const { start, applied } = tree?.record ?? {}
     const [ours, theirs] = await Promise.all([headOf(target), headOf(source)])
-    return treeOf(repo, start ?? (await mergeBase(repo, ours, theirs)) ?? theirs)
+    const first = await treeOf(repo, start ?? (await mergeBase(repo, ours, theirs)) ?? theirs)
+    if (applied?.to !== target.path) return first
+    const last = await treeOf(repo, applied.commit)
+    const again = await mergeTrees(repo, first, present, last)
+    const redone = [...(await changedPaths(repo, present, again.tree)).keys()]
+    const undone = redone.some((path) => !again.conflicts.includes(path))
+    return undone ? first : last
   }
-  return inTurn(`base ${repo.commonDir}`, async () =>
-    applyTo(target, { base, theirs: await snapshot(source), preview }),
-  )
+  return inTurn(`base ${repo.commonDir}`, async () => {
+    const theirs = await snapshot(source)
+    const outcome = await applyTo(target, { base, theirs, preview })
+    if (!outcome.done || !tree?.record.start) return outcome
+    const commit = await privateCommit(repo, theirs, [tree.record.start])
+    await git(['update-ref', `refs/devdesk/start/${tree.record.branch}`, commit], inRepo(repo))
+    await context.trees.update(tree, { applied: { to: target.path, commit } })
+    return outcome
+  })
 }

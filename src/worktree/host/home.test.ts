@@ -184,7 +184,7 @@ test("a copy has its source's working state, and only its own changes come back"
   commit(path, { 'c.txt': 'committed' })
   writeFiles(path, { 'a.txt': LINES.replace('1', 'one'), 'loose.txt': 'loose', '.env': 'edited' })
   rmSync(join(path, 'b.txt'))
-  const [first, second] = (await Promise.all([1, 2].map(() => copyOf(context, path, null)))).map(
+  const [first, second] = (await Promise.all([1, 2].map(() => copyOf(context, path, {})))).map(
     ({ record }) => record.path,
   )
   expect([git(first, 'status', '-s'), read(first, '.env')]).toEqual([git(path, 'status', '-s'), 'edited'])

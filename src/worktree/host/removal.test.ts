@@ -173,7 +173,7 @@ test('any edits survive a removal, and arrive whole when applied to another fold
   })
   const world = await setUp()
   const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 6 }), async (edits) => {
-    const [tree, target] = await Promise.all([1, 2].map(() => copyOf(world.context, world.path, null)))
+    const [tree, target] = await Promise.all([1, 2].map(() => copyOf(world.context, world.path, {})))
     const folder = tree.record.path
     for (const { path, kind, text } of edits) {
       const [top, file] = [join(folder, path.split('/')[0]), join(folder, path)]

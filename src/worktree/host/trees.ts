@@ -34,6 +34,8 @@ const schema = z.object({
   filledAt: z.number(),
   /** For a copy of another folder, the commit that holds what was copied. */
   start: z.string().optional(),
+  /** For a copy, its state when its changes were last applied to another folder. */
+  applied: z.object({ to: z.string(), commit: z.string() }).optional(),
   /** The state that the project last got from it or gave to it, and the commit that this builds on. */
   shared: z.object({ tree: z.string(), on: z.string() }).optional(),
   copiedIn: z.boolean().optional(),

@@ -5,7 +5,7 @@ import type { Registry } from '../../platform/registry.ts'
 import type { Diff, Outcome, Patch, RemovalPlan, Worktree } from '../protocol.ts'
 import type { Host } from './chats.ts'
 import type { Context } from './context.ts'
-import { applyChanges, copyOf, diffFolders, folderAt } from './copies.ts'
+import { applyChanges, copyOf, diffFolders, folderAt, type CopyOptions } from './copies.ts'
 import { patch } from './git/merge.ts'
 import type { Lifecycle } from './lifecycle.ts'
 import { planRemoval } from './removal.ts'
@@ -23,7 +23,7 @@ export interface Worktrees {
   /** Called each time a worktree has got its branch and all its files. No chat waits for the listener. */
   onReady(scope: Scope, listener: ReadyListener): void
   /** A new worktree with the commit, uncommitted files and included files of `from`. Create `chat` in its `folder`. */
-  copy(from: string, options?: { chat?: string; signal?: AbortSignal }): Promise<Placed>
+  copy(from: string, options?: CopyOptions): Promise<Placed>
   /** What differs from one folder's working state to another's. Ignored files are left out. */
   diff(from: string, to: string): Promise<Diff>
   /** One file of a diff. `folder` is either of the two. */
@@ -74,9 +74,9 @@ export function createWorktrees(
     },
     list: () => trees.all().flatMap((tree) => (isUnclaimed(tree) ? [] : placed(tree))),
     onReady: (scope, listener) => ready.listeners.add(scope, listener),
-    async copy(from, { chat, signal } = {}) {
+    async copy(from, options = {}) {
       await ensureAt(from)
-      const tree = await copyOf(context, from, chat ?? null, signal)
+      const tree = await copyOf(context, from, options)
       ready.announce(tree, 'copy')
       return placed(tree)
     },
