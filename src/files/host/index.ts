@@ -8,6 +8,8 @@ import type { Tracker } from './tracker.ts'
 export interface Files {
   /** `~` is home, and a relative path resolves against `cwd`, by default the host's. Rejects with a `Failure`. */
   readFile(path: string, cwd?: string): Promise<FileContent>
+  /** Lists what `job` changes in a chat's folder as a side chat's turn, which can be reverted like any other. */
+  track<Result>(chat: string, job: () => Promise<Result>): Promise<Result>
 }
 
 /** A revert names each of up to 20,000 files. */
@@ -90,6 +92,9 @@ export const files = defineFeature({
       )
     })
 
-    return { readFile: async (path, cwd) => (await viewing()).readFile(path, cwd) }
+    return {
+      readFile: async (path, cwd) => (await viewing()).readFile(path, cwd),
+      track: async (chat, job) => (await tracker()).track(chat, job),
+    }
   },
 })

@@ -112,6 +112,19 @@ export class Tracker implements ToolWatcher {
     await this.#ledgers.sweep(this.#needs.keepBytes())
   }
 
+  /** Work that reaches a chat's folder from a side chat with a folder of its own. */
+  async track<Result>(chat: string, job: () => Promise<Result>): Promise<Result> {
+    const active = await this.#begin(chat, 0, 0, 'side-chat')
+    await active?.ready
+    const ended = active?.folder.shellStarted(active.run)
+    try {
+      return await job()
+    } finally {
+      ended?.()
+      await active?.folder.end(active.run).catch(this.#needs.report)
+    }
+  }
+
   async running({ chat }: ToolCall): Promise<() => void> {
     const active = await this.#activeOf(chat)
     await active?.ready
@@ -200,11 +213,11 @@ export class Tracker implements ToolWatcher {
     return this.#active.get(chat) ?? this.turnStarted(chat, 0, 0)
   }
 
-  async #begin(chat: string, number: number, seq: number): Promise<Active | undefined> {
+  async #begin(chat: string, number: number, seq: number, worker?: Run['by']): Promise<Active | undefined> {
     const desk = await this.#needs.desks.get(chat)
     if (desk.folder === undefined) return undefined
     const ledger = await this.ledgerOf(chat)
-    const by = desk.kind === 'subagent' ? 'subagent' : desk.kind === 'side' ? 'side-chat' : 'agent'
+    const by = worker ?? (desk.kind === 'subagent' ? 'subagent' : desk.kind === 'side' ? 'side-chat' : 'agent')
     const parent = by === 'subagent' ? (await this.#active.get(desk.parent ?? ''))?.run : undefined
     const turn = parent?.ledger === ledger ? parent.turn : { id: 0, number, by, seq, at: Date.now() }
     const run = { ledger, turn, by, running: 0 } as Run
