@@ -15,6 +15,7 @@ import { childChats } from './v0.1/host/child-chats.ts'
 import { codeRunner } from './v0.1/host/code-runner.ts'
 import { cordisTools } from './v0.1/host/cordis-tools.ts'
 import { grants } from './v0.1/host/grants.ts'
+import { jobs } from './v0.1/host/jobs.ts'
 import { placement } from './v0.1/host/placement.ts'
 import { turnGateOver } from './common/host/turn-gate.ts'
 import { writeGuard } from './common/host/write-guard.ts'
@@ -30,6 +31,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   chatLog: [chatLog],
   delivery: [deliveryOver(resumer)],
   approval: [approval],
+  jobs: [jobs],
   pty: [pty],
   remote: [remote],
   prompt: [prompt],

@@ -8,6 +8,7 @@ import type { CommandsPort } from './commands.ts'
 import type { CordisToolsPort } from './cordis-tools.ts'
 import type { DeliveryPort } from './delivery.ts'
 import type { HomePort } from './home.ts'
+import type { JobsPort } from './jobs.ts'
 import type { PromptPort } from './prompt.ts'
 import type { SandboxPort } from './sandbox.ts'
 import type { ToolActivityPort } from './tool-activity.ts'
@@ -28,6 +29,7 @@ export interface HostPorts {
   chatLog: ChatLogPort
   delivery: DeliveryPort
   approval: ApprovalPort
+  jobs: JobsPort
   pty: PtyPort
   remote: RemotePort
   prompt: PromptPort
