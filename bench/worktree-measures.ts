@@ -16,7 +16,7 @@ const SETTLE_MS = 1500
 
 const ALONE = Object.fromEntries(['terminal', 'files', 'side-chat', 'repl'].map((id) => [id, { enabled: false }]))
 
-function project(host: Host, count: number): string {
+export function project(host: Host, count: number): string {
   const files: Files = { '.gitignore': '.env\n' }
   for (let at = 0; at < count; at++)
     files[`src/p${at % 40}/m${Math.floor(at / 800)}/f${at}.ts`] = `export const value${at} = ${at}\n`.repeat(

@@ -4,9 +4,11 @@ import { plugin } from './dsh/common/plugin.ts'
 import { files } from './files/client/index.tsx'
 import { askInSideChat, sendToAgent } from './flows/ask-about-failure/client/index.tsx'
 import { openPath } from './flows/open-path/client/index.ts'
+import { putAway } from './flows/put-away/client/index.tsx'
 import { readyToRun } from './flows/ready-to-run/client/index.ts'
 import { sharedTerminal } from './flows/shared-terminal/client/index.tsx'
 import { terminalPanel } from './flows/terminal-panel/client/index.ts'
+import { tryAnotherWay } from './flows/try/client/index.tsx'
 import { worktreePorts } from './flows/worktree-ports/client/index.ts'
 import type { ClientFeature } from './platform/client/feature.ts'
 import { startClient } from './platform/client/start.tsx'
@@ -29,6 +31,8 @@ const features: ClientFeature[] = [
   sendToAgent,
   openPath,
   sharedTerminal,
+  tryAnotherWay,
+  putAway,
 ]
 
 export const apply = plugin(clientAdapters, (source) => startClient(source, features))

@@ -3,10 +3,12 @@ import { plugin } from './dsh/common/plugin.ts'
 import { hostAdapters } from './dsh/host-adapters.ts'
 import { files } from './files/host/index.ts'
 import { openPath } from './flows/open-path/host.ts'
+import { putAway } from './flows/put-away/host/index.ts'
 import { readyToRun } from './flows/ready-to-run/host/index.ts'
 import { sharedTerminal } from './flows/shared-terminal/host/index.ts'
 import { sideChatVariables } from './flows/side-chat-variables.ts'
 import { terminalPanel } from './flows/terminal-panel/host.ts'
+import { tryAnotherWay } from './flows/try/host/index.ts'
 import { worktreePorts } from './flows/worktree-ports/host.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
@@ -28,6 +30,8 @@ const features: HostFeature[] = [
   readyToRun,
   openPath,
   sharedTerminal,
+  ...tryAnotherWay,
+  ...putAway,
 ]
 
 export const name = 'dsh-devdesk'

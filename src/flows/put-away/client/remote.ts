@@ -1,0 +1,4 @@
+import { connect } from '../../../platform/client/remote.ts'
+import type { api } from '../protocol.ts'
+
+export const remote = connect<typeof api>('put-away')

@@ -1,0 +1,122 @@
+/** Putting a desk away: its processes stop, its state is saved, and its worktrees leave the disk until it is reopened. */
+import * as z from 'zod'
+import type { Scope } from '../../../dsh/ports/scope.ts'
+import { Failure } from '../../../platform/failure.ts'
+import { defineFeature } from '../../../platform/host/feature.ts'
+import { createRegistry } from '../../../platform/registry.ts'
+import { terminal } from '../../../terminal/host/index.ts'
+import { worktree } from '../../../worktree/host/index.ts'
+import { named } from '../../../worktree/host/removal.ts'
+import { api, type Plan, type Target } from '../protocol.ts'
+import { survey, type Survey } from './survey.ts'
+
+/** Something that runs commands for a chat. Whatever ends when a desk is released needs no `stop`. */
+interface Runner {
+  commands(chat: string): string[] | Promise<string[]>
+  stop?(chat: string): Promise<void>
+}
+
+const WORKING = {
+  en: 'This chat or one of its side chats is working. Stop it first.',
+  zh: '此对话或其侧边对话正在运行，请先停止。',
+}
+
+function noteOn({ commands, dropped }: Plan): string | undefined {
+  const losses = [
+    commands.length > 0 && `These commands were stopped: ${named(commands.map((line) => line.slice(0, 200)))}.`,
+    dropped.length > 0 && `These ignored files were deleted: ${named(dropped)}.`,
+  ].filter(Boolean)
+  return losses.length > 0 ? ["The user put this chat's desk away for a while.", ...losses].join(' ') : undefined
+}
+
+const desk = defineFeature({
+  id: 'put-away',
+  uses: { worktree },
+  async start({ scope, uses, store, transport, chats, desks, report }) {
+    const stored = store.collection({ name: 'put-away', version: 1, schema: z.object({ at: z.number() }) })
+    const away = new Set((await stored.all()).keys())
+    const runners = createRegistry<Runner>()
+    const look = async (target: Target): Promise<Survey> =>
+      survey(target, await desks.list(), uses.worktree, (chat) => away.has(chat))
+
+    async function planOf({ chats: members, freed, kept }: Survey, branch: string): Promise<Plan> {
+      const ids = new Set(members.map(({ chat }) => chat))
+      const folders = new Set(members.flatMap(({ folder }) => folder ?? []))
+      const [removals, commands, users] = await Promise.all([
+        Promise.all(freed.map((tree) => uses.worktree.planRemoval(tree.branch))),
+        Promise.all([...ids].flatMap((chat) => runners.get().map(async (runner) => runner.commands(chat)))),
+        Promise.all([...folders].map((folder) => desks.users(folder))),
+      ])
+      const count = (kind: string): number => users.flat().filter(({ chat, by }) => by === kind && ids.has(chat)).length
+      const paths = (...kinds: ('dirty' | 'included' | 'dropped')[]): string[] =>
+        removals.flatMap((removal) =>
+          kinds
+            .flatMap((kind) => removal[kind])
+            .map((path) => (removal.branch === branch ? path : `${removal.branch}/${path}`)),
+        )
+      return {
+        working: [...ids].some((chat) => chats.isRunning(chat)),
+        commands: commands.flat(),
+        terminals: count('terminal'),
+        kernels: count('repl'),
+        saved: paths('dirty', 'included'),
+        dropped: paths('dropped'),
+        kept,
+      }
+    }
+
+    async function putAway(target: Target): Promise<Plan> {
+      const found = await look(target)
+      const plan = await planOf(found, target.branch)
+      if (plan.working) throw new Failure(409, 'working', WORKING)
+      const { owner } = found
+      for (const { chat } of found.chats) {
+        await desks.release(chat)
+        for (const runner of runners.get()) await runner.stop?.(chat)
+      }
+      if (owner) {
+        away.add(owner)
+        await stored.put(owner, { at: Date.now() })
+      }
+      // Not reopened by being on screen, as the chat is now and will be after a reload: only by going to it.
+      for (const { branch } of found.freed) await uses.worktree.remove(branch, { force: true, reopen: false })
+      const text = noteOn(plan)
+      if (owner && text) await chats.note(owner, { text, summary: text }).catch(report)
+      return plan
+    }
+
+    desks.on(scope, 'claimed', async ({ chat }) => {
+      if (away.size === 0) return
+      for (const each of await desks.chain(chat)) if (away.delete(each.chat)) await stored.delete(each.chat)
+    })
+    transport.serve(api, {
+      putAway,
+      plan: async (target) => planOf(await look(target), target.branch),
+      async reopen({ chat }) {
+        if (away.has(chat)) await desks.claim(chat)
+      },
+    })
+    return { addRunner: (owner: Scope, runner: Runner) => runners.add(owner, runner) }
+  },
+})
+
+const terminals = defineFeature({
+  id: 'put-away-terminal',
+  uses: { desk, terminal },
+  start({ scope, uses }) {
+    uses.desk.addRunner(scope, {
+      commands: async (chat) => (await uses.terminal.jobs(chat)).map(({ command }) => command),
+    })
+  },
+})
+
+const backgroundJobs = defineFeature({
+  id: 'put-away-jobs',
+  uses: { desk },
+  ports: ['jobs'],
+  start({ scope, uses, ports: { jobs } }) {
+    uses.desk.addRunner(scope, { commands: (chat) => jobs.running(chat), stop: (chat) => jobs.stop(chat) })
+  },
+})
+
+export const putAway = [desk, terminals, backgroundJobs]
