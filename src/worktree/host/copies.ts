@@ -38,29 +38,35 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
   const { trees } = context
   const [project, source] = await Promise.all([projectAt(context, from), folderAt(context, from)])
   const { repo } = project
-  const [head, state, onBranch] = await Promise.all([headOf(source), snapshot(source), branchOf(source)])
+  const reading = Promise.all([headOf(source), snapshot(source), branchOf(source)])
+  // Its failure is met below, where the reservation can be undone.
+  reading.catch(() => {})
   const tree = await reserve(context, project, chat ?? null)
   tree.refs = undefined
   const { folder } = tree
   const { branch } = tree.record
-  const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
   await trees.lock(tree, async () => {
     try {
       await trees.step(tree, 'checkout', async (step) => {
         const work = { ...step, signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal }
-        await trees.update(tree, { state: 'moving', baseBranch, baseSha })
-        const alongside = (): Promise<void> => register(folder, head).then(() => meanwhile?.(branch))
-        const [fileNotes, start] = await Promise.all([
-          fill(folder, state, { ...work, meanwhile: alongside }, (staged) =>
-            furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
-          ),
-          privateCommit(repo, state, [head]),
-        ])
-        if (state !== (await treeOf(repo, head))) await resetIndex(folder, head)
-        const input = `create refs/heads/${branch} ${head}\nupdate refs/devdesk/start/${branch} ${start}\n`
+        const [[head, state, onBranch]] = await Promise.all([reading, trees.update(tree, { state: 'moving' })])
+        const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
+        let isClean = false
+        const alongside = async (): Promise<void> => {
+          await register(folder, head)
+          const [start, committed] = await Promise.all([privateCommit(repo, state, [head]), treeOf(repo, head)])
+          isClean = state === committed
+          await Promise.all([trees.update(tree, { baseBranch, baseSha, start, copiedIn: true }), meanwhile?.(branch)])
+        }
+        const fileNotes = await fill(folder, state, { ...work, meanwhile: alongside }, (staged) =>
+          furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
+        )
+        if (!isClean) await resetIndex(folder, head)
+        const input = `create refs/heads/${branch} ${head}\nupdate refs/devdesk/start/${branch} ${tree.record.start}\n`
         await git(['update-ref', '--stdin'], inRepo(repo, { input }))
         await attach(folder, branch)
-        await trees.update(tree, { state: 'claimed', start, fileNotes, filledAt: Date.now(), copiedIn: true })
+        // The branch is what tells the next start that this was claimed, so nobody need wait for the record.
+        context.background(trees.update(tree, { state: 'claimed', fileNotes, filledAt: Date.now() }))
       })
     } catch (error) {
       await unregister(folder)
