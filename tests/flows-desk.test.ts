@@ -43,7 +43,7 @@ test('an attempt gets the files and variables, and is compared, discarded, resto
   const main = await desk.newChat(desk.repo(FILES), { ptc: true })
   await cell(main, `const rows = [1, 2, 3]; ${put('draft 草稿.txt', 'uncommitted\n')}`)
   const home = await main.folder()
-  const page = await desk.open({ chat: main.id, width: 1280, height: 760 })
+  const page = await desk.open({ chat: main.id, width: 1024, height: 760 })
   const bar = sidePanel(page).getByRole('region', { name: 'Attempt' })
 
   desk.model.script('use a table', [
@@ -87,12 +87,11 @@ test('an attempt gets the files and variables, and is compared, discarded, resto
   expect(await desk.call('try', 'compare', { id: unrecorded.id })).toMatchObject({ files: [] })
 
   await page.reload()
-  await button(page, 'Side chat').click()
-  await page.getByRole('menuitem', { name: 'use a table' }).click()
-  await until('the attempt to be restored', () => existsSync(join(tried.own, '.git')))
   await openFiles(page)
   await expect.poll(() => listed(page)).toEqual([expect.stringContaining('draft')])
-  await page.getByRole('tab', { name: 'use a table' }).click()
+  await button(page, 'Closed side chats').click()
+  await page.getByRole('menuitem', { name: 'use a table' }).click()
+  await until('the attempt to be restored', () => existsSync(join(tried.own, '.git')))
   await button(bar, 'Adopt').click()
   await dialog(page).getByText('Files that will change (1)').waitFor()
   await button(dialog(page), 'Adopt').click()
@@ -100,7 +99,7 @@ test('an attempt gets the files and variables, and is compared, discarded, resto
   expect(read(home, 'a.txt')).toBe('table\n')
   await openFiles(page)
   await expect.poll(async () => (await listed(page)).join()).toContain('a.txt')
-  expect((await main.turn('What now?')).requests[0]!.raw).toMatch(/The user adopted this attempt.*a\.txt/)
+  expect((await main.turn('What now?')).requests[0]!.raw).toMatch(/The user adopted the attempt.*a\.txt/)
 })
 
 test('attempts run beside a busy parent, cannot write to it under full access, and a conflict changes nothing', async () => {

@@ -7,6 +7,7 @@ import { createRegistry } from '../../../platform/registry.ts'
 import { terminal } from '../../../terminal/host/index.ts'
 import { worktree } from '../../../worktree/host/index.ts'
 import { named } from '../../../worktree/host/removal.ts'
+import { lastingNotes } from '../../lasting-notes.ts'
 import { api, type Plan, type Target } from '../protocol.ts'
 import { survey, type Survey } from './survey.ts'
 
@@ -32,7 +33,9 @@ function noteOn({ commands, dropped }: Plan): string | undefined {
 const desk = defineFeature({
   id: 'put-away',
   uses: { worktree },
-  async start({ scope, uses, store, transport, chats, desks, report }) {
+  ports: ['delivery'],
+  async start({ scope, uses, ports, store, transport, chats, desks, report }) {
+    const tell = await lastingNotes(store, ports.delivery, 'put-away')
     const stored = store.collection({ name: 'put-away', version: 1, schema: z.object({ at: z.number() }) })
     const away = new Set((await stored.all()).keys())
     const runners = createRegistry<Runner>()
@@ -81,7 +84,7 @@ const desk = defineFeature({
       // Not reopened by being on screen, as the chat is now and will be after a reload: only by going to it.
       for (const { branch } of found.freed) await uses.worktree.remove(branch, { force: true, reopen: false })
       const text = noteOn(plan)
-      if (owner && text) await chats.note(owner, { text, summary: text }).catch(report)
+      if (owner && text) await tell(owner, text).catch(report)
       return plan
     }
 

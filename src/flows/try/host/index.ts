@@ -7,6 +7,7 @@ import { sideChat } from '../../../side-chat/host/index.ts'
 import { titleFrom } from '../../../side-chat/host/title.ts'
 import { worktree } from '../../../worktree/host/index.ts'
 import { cancelled } from '../../../worktree/host/trees.ts'
+import { lastingNotes } from '../../lasting-notes.ts'
 import { api } from '../protocol.ts'
 import { outcomeCalls, type Witness } from './outcome.ts'
 import { loadRecords } from './records.ts'
@@ -15,15 +16,16 @@ import { settle, startAttempt } from './start.ts'
 const attempts = defineFeature({
   id: 'try',
   uses: { worktree, sideChat },
-  ports: ['commands', 'chatLog'],
+  ports: ['commands', 'chatLog', 'delivery'],
   async start({ scope, ports, uses, store, transport, chats, desks, report }) {
     const records = await loadRecords(store, () => served.changed('attempt'))
     const needs = { ...uses, records, desks, report, chatLog: ports.chatLog }
     const witnesses = createRegistry<Witness>()
+    const tell = await lastingNotes(store, ports.delivery, 'try')
     const starting = new Set<{ chat: string; stop: AbortController }>()
 
     const served = transport.serve(api, {
-      ...outcomeCalls(needs, chats, (chat, adopt) => witnesses.get()[0]?.(chat, adopt) ?? adopt()),
+      ...outcomeCalls({ ...needs, chats, tell }, (chat, adopt) => witnesses.get()[0]?.(chat, adopt) ?? adopt()),
       attempt: {
         read(key) {
           const { id, parent, branch, adopted } = records.find(key) ?? {}

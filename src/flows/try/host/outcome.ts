@@ -3,6 +3,7 @@ import type { ChatsPort } from '../../../dsh/ports/host/chats.ts'
 import { Failure } from '../../../platform/failure.ts'
 import type { Handlers } from '../../../platform/host/transport/transport.ts'
 import type { Outcome } from '../../../worktree/protocol.ts'
+import type { Tell } from '../../lasting-notes.ts'
 import type { api } from '../protocol.ts'
 import { worktreeOf, type Needs } from './start.ts'
 import { adoptionOf } from './wording.ts'
@@ -17,8 +18,8 @@ const WORKING = {
   zh: '此尝试仍在运行。请等待其完成，或先停止它。',
 }
 
-export function outcomeCalls(needs: Needs, chats: ChatsPort, witness: Witness): Calls {
-  const { records, desks, worktree, sideChat } = needs
+export function outcomeCalls(needs: Needs & { chats: ChatsPort; tell: Tell }, witness: Witness): Calls {
+  const { records, desks, worktree, sideChat, chats, tell } = needs
 
   async function locate(id: string) {
     const record = records.find(id)
@@ -48,7 +49,7 @@ export function outcomeCalls(needs: Needs, chats: ChatsPort, witness: Witness): 
         throw new Failure(409, 'working', WORKING)
       const outcome = await witness(side.parent, () => worktree.apply(folder, home))
       if (!outcome.done) return outcome
-      if (outcome.files.length > 0) await sideChat.tellParent(id, adoptionOf(side.title ?? id, outcome.files))
+      if (outcome.files.length > 0) await tell(side.parent, adoptionOf(side, outcome.files))
       await records.update(branch, { adopted: true })
       return outcome
     },

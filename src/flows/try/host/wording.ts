@@ -1,5 +1,6 @@
 /** What the attempt's model and the parent's are told. */
 import type { LogEntry } from '../../../dsh/ports/host/chat-log.ts'
+import type { SideChat } from '../../../side-chat/protocol.ts'
 
 const MAX_NAMED = 30
 const ASIDE = { messages: 6, chars: 1500 }
@@ -18,10 +19,10 @@ export function roleOf(parentFolder: string, folder: string, aside: LogEntry[]):
   )
 }
 
-export function adoptionOf(title: string, files: string[]): string {
+export function adoptionOf({ id, title = '' }: SideChat, files: string[]): string {
   const more = files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : ''
   return (
-    `The user adopted this attempt (${JSON.stringify(title)}). Its changes are now uncommitted edits in your ` +
-    `worktree or checkout: ${files.slice(0, MAX_NAMED).join(', ')}${more}. Read them again before you edit them.`
+    `The user adopted the attempt of side chat ${id} (${JSON.stringify(title)}). Its changes are now ` +
+    `uncommitted edits in your folder: ${files.slice(0, MAX_NAMED).join(', ')}${more}. Read them again before you edit them.`
   )
 }
