@@ -1,35 +1,29 @@
-/** The adapters of each host port, in order of preference. */
+/** The adapters of each host port. No host meets the needs of two, so the choice never depends on what has loaded so far. */
 import type { Adapters } from './common/adapter.ts'
+import { about } from './common/host/about.ts'
 import { approval } from './common/host/approval.ts'
 import { commandEnvironment } from './common/host/command-environment.ts'
+import { chatLog } from './common/host/chat-log.ts'
 import { commands } from './common/host/commands.ts'
 import { home } from './common/host/home.ts'
 import { prompt } from './common/host/prompt.ts'
 import { remote } from './common/host/remote.ts'
-import { sandbox } from './common/host/sandbox.ts'
-import { web } from './common/host/web.ts'
-import type { HostPorts } from './ports/host/index.ts'
-import { chatLog } from './common/host/chat-log.ts'
-import { chats, resumer } from './v0.1/host/chats.ts'
-import { childChats } from './v0.1/host/child-chats.ts'
-import { codeRunner } from './v0.1/host/code-runner.ts'
-import { cordisTools } from './v0.1/host/cordis-tools.ts'
-import { grants } from './v0.1/host/grants.ts'
-import { jobs } from './v0.1/host/jobs.ts'
-import { placement } from './v0.1/host/placement.ts'
-import { turnGateOver } from './common/host/turn-gate.ts'
-import { writeGuard } from './common/host/write-guard.ts'
-import { deliveryOver } from './common/host/delivery.ts'
-import { toolActivity } from './common/host/tool-activity.ts'
 import { pty } from './common/host/pty.ts'
+import { sandbox } from './common/host/sandbox.ts'
+import { toolActivity } from './common/host/tool-activity.ts'
+import { writeGuard } from './common/host/write-guard.ts'
+import type { HostPorts } from './ports/host/index.ts'
+import * as v01 from './v0.1/host/index.ts'
+import * as v02 from './v0.2/host/index.ts'
 
 export const hostAdapters: Adapters<HostPorts> = {
+  about: [about],
   home: [home],
-  web: [web],
-  chats: [chats],
-  childChats: [childChats],
+  web: [v02.web, v01.web],
+  chats: [v02.chats, v01.chats],
+  childChats: [v02.childChats, v01.childChats],
   chatLog: [chatLog],
-  delivery: [deliveryOver(resumer)],
+  delivery: [v02.delivery, v01.delivery],
   approval: [approval],
   jobs: [jobs],
   pty: [pty],
@@ -37,12 +31,12 @@ export const hostAdapters: Adapters<HostPorts> = {
   prompt: [prompt],
   sandbox: [sandbox],
   commandEnvironment: [commandEnvironment],
-  codeRunner: [codeRunner],
-  cordisTools: [cordisTools],
+  codeRunner: [v02.codeRunner, v01.codeRunner],
+  cordisTools: [v02.cordisTools, v01.cordisTools],
   commands: [commands],
   toolActivity: [toolActivity],
-  grants: [grants],
-  placement: [placement],
-  turnGate: [turnGateOver(resumer)],
+  grants: [v02.grants, v01.grants],
+  placement: [v02.placement, v01.placement],
+  turnGate: [v02.turnGate, v01.turnGate],
   writeGuard: [writeGuard],
 }

@@ -1,5 +1,7 @@
 /** What making, hiding and stopping a child chat takes on either generation. */
-import { service, type Cordis } from '../cordis.ts'
+import { AsyncLocalStorage } from 'node:async_hooks'
+import type { Scope } from '../../ports/scope.ts'
+import { service, wrapMethod, type Cordis } from '../cordis.ts'
 import { presetOf, type Agent } from './agent.ts'
 import { inboxOf } from './delivery.ts'
 
@@ -75,4 +77,17 @@ export function copyQueue(from: Agent, to: Agent): void {
 export async function cancel(agent: Agent): Promise<void> {
   ;(agent as Agent & { cancel(cause: { kind: 'user' }): void }).cancel({ kind: 'user' })
   await agent.whenIdle()
+}
+
+export const DEFAULT_MODEL_NEEDS = ['agentDefaultModel.saveSelection']
+
+/** Choosing a model through DSH's API also saves it as the user's default, except within the function that this gives. */
+export function sparingDefaultModel(ctx: Cordis, scope: Scope): <Result>(choose: () => Result) => Result {
+  const local = new AsyncLocalStorage<true>()
+  scope.defer(() => local.disable())
+  const defaults = service<{ saveSelection(selection: unknown): Promise<void> }>(ctx, 'agentDefaultModel')
+  wrapMethod(scope, defaults, 'saveSelection', (save) => async (selection) => {
+    if (!local.getStore()) await save(selection)
+  })
+  return (choose) => local.run(true, choose)
 }

@@ -1,3 +1,4 @@
+import type { AboutPort } from './about.ts'
 import type { ApprovalPort } from './approval.ts'
 import type { ChatLogPort } from './chat-log.ts'
 import type { ChatsPort } from './chats.ts'
@@ -22,6 +23,7 @@ import type { WriteGuardPort } from './write-guard.ts'
 
 /** Everything that host code may ask of DSH. */
 export interface HostPorts {
+  about: AboutPort
   home: HomePort
   web: WebPort
   chats: ChatsPort

@@ -1,15 +1,11 @@
 /** On DSH 0.1, choosing a model in any chat also saves it as the user's default. This keeps a choice to its chat. */
-import { AsyncLocalStorage } from 'node:async_hooks'
 import { service, wrapMethod, type Cordis } from '../../common/cordis.ts'
+import { DEFAULT_MODEL_NEEDS, sparingDefaultModel } from '../../common/host/children.ts'
 import type { Scope } from '../../ports/scope.ts'
 import { callSessions, type RpcRequest, type RpcResponse } from './api-proxy.ts'
 
 interface Api {
   sessions: { selectModel(request: RpcRequest<{ sessionId: string }>): Promise<RpcResponse> }
-}
-
-interface DefaultModel {
-  saveSelection(selection: unknown): Promise<void>
 }
 
 export interface LocalModels {
@@ -18,30 +14,21 @@ export interface LocalModels {
   keepLocal(applies: (chat: string) => boolean): void
 }
 
-export const MODEL_NEEDS = [
-  'apiProxy.sessions.models',
-  'apiProxy.sessions.selectModel',
-  'agentDefaultModel.saveSelection',
-]
+export const MODEL_NEEDS = ['apiProxy.sessions.models', 'apiProxy.sessions.selectModel', ...DEFAULT_MODEL_NEEDS]
 
 export function localModels(ctx: Cordis, scope: Scope): LocalModels {
-  const local = new AsyncLocalStorage<true>()
-  scope.defer(() => local.disable())
-  wrapMethod(scope, service<DefaultModel>(ctx, 'agentDefaultModel'), 'saveSelection', (save) => async (selection) => {
-    if (!local.getStore()) await save(selection)
-  })
+  const spare = sparingDefaultModel(ctx, scope)
   return {
     async copy(from, to) {
       const { current } = await callSessions<{ current: object }>(ctx, 'models', { sessionId: from })
-      await local.run(true, () => callSessions(ctx, 'selectModel', { ...current, sessionId: to }))
+      await spare(() => callSessions(ctx, 'selectModel', { ...current, sessionId: to }))
     },
     keepLocal(applies) {
       wrapMethod(
         scope,
         service<Api>(ctx, 'apiProxy').sessions,
         'selectModel',
-        (select) => (request) =>
-          applies(request.payload.sessionId) ? local.run(true, select, request) : select(request),
+        (select) => (request) => (applies(request.payload.sessionId) ? spare(() => select(request)) : select(request)),
       )
     },
   }

@@ -8,7 +8,8 @@ interface Sandbox {
 }
 
 export const grants: Adapter<GrantsPort> = {
-  needs: ['sandbox.confine'],
+  // `apiProxy` marks a DSH whose `confine` is synchronous.
+  needs: ['sandbox.confine', 'apiProxy'],
   open: (ctx, scope) => ({
     grant(foldersFor) {
       wrapMethod(scope, service<Sandbox>(ctx, 'sandbox'), 'confine', (confine) => (argv, policy) => {

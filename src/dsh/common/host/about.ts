@@ -1,0 +1,16 @@
+import { readFile, realpath } from 'node:fs/promises'
+import { findPackageJSON } from 'node:module'
+import type { AboutPort } from '../../ports/host/about.ts'
+import type { Adapter } from '../adapter.ts'
+
+/** No service gives the version, so it is that of the package whose script started this process. */
+async function version(): Promise<string | undefined> {
+  const manifest = findPackageJSON(await realpath(process.argv[1] ?? '')) ?? ''
+  const { name, version } = JSON.parse(await readFile(manifest, 'utf8')) as { name?: string; version?: string }
+  return version && `${version} (${name})`
+}
+
+export const about: Adapter<AboutPort> = {
+  needs: [],
+  open: () => ({ version: () => version().catch(() => undefined) }),
+}
