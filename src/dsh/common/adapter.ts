@@ -1,4 +1,4 @@
-/** Chooses, for each port, the first adapter whose needs the running DSH meets. */
+/** Chooses, for each port, the adapter whose needs the running DSH meets. */
 import type { Scope } from '../ports/scope.ts'
 import type { PortSource } from '../ports/source.ts'
 import type { Cordis } from './cordis.ts'
@@ -19,7 +19,7 @@ function has(ctx: Cordis, path: string): boolean {
   return members.reduce(read, ctx.get(name)) !== undefined
 }
 
-function lacks(ctx: Cordis, adapter: Adapter<unknown>): string[] {
+export function lacks(ctx: Cordis, adapter: Adapter<unknown>): string[] {
   try {
     const absent = adapter.needs.filter((path) => !has(ctx, path))
     const other = absent.length === 0 ? adapter.check?.(ctx) : undefined
@@ -27,6 +27,11 @@ function lacks(ctx: Cordis, adapter: Adapter<unknown>): string[] {
   } catch (error) {
     return [String(error)]
   }
+}
+
+export async function pluginsLoaded(ctx: Cordis): Promise<void> {
+  // Another plugin's failure to load is DSH's to report.
+  await (ctx.get('loader') as { await?(): Promise<unknown> } | undefined)?.await?.().catch(() => {})
 }
 
 export function portSource<Ports extends object>(ctx: Cordis, adapters: Adapters<Ports>): PortSource<Ports> {
@@ -44,9 +49,6 @@ export function portSource<Ports extends object>(ctx: Cordis, adapters: Adapters
       return adapter.open(ctx, scope)
     },
     onChange: (listener) => ctx.on('internal/service', listener),
-    async settled() {
-      // Another plugin's failure to load is DSH's to report.
-      await (ctx.get('loader') as { await?(): Promise<unknown> } | undefined)?.await?.().catch(() => {})
-    },
+    settled: () => pluginsLoaded(ctx),
   }
 }

@@ -10,7 +10,7 @@ import { connectFeeds } from './feeds.ts'
 import css from './kit/base.css'
 import { Guarded, onDemand } from './kit/guarded.tsx'
 import { page } from './page.ts'
-import { panelsFor } from './panels/registry.ts'
+import { columnHosts, panelsFor } from './panels/registry.ts'
 import { mountShell } from './panels/shell.tsx'
 import { hostState, pageStatuses } from './state.ts'
 import { addStyles, showStyles } from './styles.ts'
@@ -33,6 +33,13 @@ function startSettings(_scope: Scope, { look, slots }: ClientPorts): void {
 function startShell(_scope: Scope, { chats, slots, frame }: ClientPorts): void {
   page.chats = chats
   mountShell(slots, frame)
+}
+
+function startSidebar(scope: Scope, { sidebar }: ClientPorts): void {
+  columnHosts.add(
+    scope,
+    onDemand(async () => (await import('./panels/hosted.tsx')).hostColumn(sidebar)),
+  )
 }
 
 function partOf(feature: ClientFeature): Part<ClientPorts> {
@@ -71,6 +78,7 @@ export async function startClient(source: PortSource<ClientPorts>, features: Cli
     [
       { id: 'settings', ports: ['look', 'slots'], needs: [], enabled: () => true, start: startSettings },
       { id: 'shell', ports: ['chats', 'slots', 'frame'], needs: ['settings'], enabled: () => true, start: startShell },
+      { id: 'sidebar', ports: ['sidebar'], needs: ['shell'], enabled: () => true, start: startSidebar },
       ...features.map(partOf),
     ],
     { failed, changed: () => pageStatuses.set(runtime.statuses()) },

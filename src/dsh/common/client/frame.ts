@@ -2,7 +2,8 @@
 import type { FramePort } from '../../ports/client/frame.ts'
 import type { Adapter } from '../adapter.ts'
 
-const CONVERSATION = '#root [data-slot="conversation"]'
+/** The middle column's slot, by its names on 0.1 and 0.2. On 0.2 the conversation is a slot within it. */
+const MIDDLE = '#root :is([data-slot="conversation"],[data-slot="main"])'
 
 export const frame: Adapter<FramePort> = {
   needs: [],
@@ -12,13 +13,15 @@ export const frame: Adapter<FramePort> = {
     scope.defer(() => style.remove())
     // A margin, not a width, so that another plugin which sets the width keeps its room too.
     const reserveRight = (pixels: number): void => {
-      style.textContent = `${CONVERSATION}>*{min-height:0}` + (pixels ? `#root{margin-right:${pixels}px}` : '')
+      style.textContent =
+        `${MIDDLE}>*,[data-slot="main.conversation"]>*{min-height:0}` +
+        (pixels ? `#root{margin-right:${pixels}px}` : '')
     }
     reserveRight(0)
     return {
       reserveRight,
       attachBelow(element) {
-        document.querySelector(CONVERSATION)?.parentElement?.append(element)
+        document.querySelector(MIDDLE)?.parentElement?.append(element)
         return () => element.remove()
       },
     }

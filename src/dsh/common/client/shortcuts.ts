@@ -1,22 +1,16 @@
-/** Shortcuts for a DSH that has no service for them. */
-import type { ShortcutsPort } from '../../ports/client/shortcuts.ts'
-import type { Adapter } from '../adapter.ts'
+import type { Shortcut } from '../../ports/client/shortcuts.ts'
 
-export const shortcuts: Adapter<ShortcutsPort> = {
-  needs: [],
-  open: (_ctx, { signal }) => ({
-    add(shortcut) {
-      const onKeyDown = (event: KeyboardEvent): void => {
-        // Windows reports AltGr as Ctrl+Alt, and there it types a letter.
-        const primary = /Mac|iP/.test(navigator.platform)
-          ? event.metaKey
-          : event.ctrlKey && !event.getModifierState('AltGraph')
-        if (event.code !== shortcut.code || !primary || !event.altKey || event.shiftKey) return
-        event.preventDefault()
-        event.stopPropagation()
-        if (!event.repeat) shortcut.run()
-      }
-      addEventListener('keydown', onKeyDown, { capture: true, signal })
-    },
-  }),
+/** Runs a shortcut without DSH's help, until `signal` aborts. */
+export function listenForKeys(shortcut: Shortcut, signal: AbortSignal): void {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { ctrlKey, altKey, metaKey } = event
+    // Windows reports AltGr as Ctrl+Alt, and there it types a letter.
+    const primary = /Mac|iP/.test(navigator.platform) ? metaKey : ctrlKey && !event.getModifierState('AltGraph')
+    const held = shortcut.control ? ctrlKey && !altKey && !metaKey : primary && altKey
+    if (event.code !== shortcut.code || !held || event.shiftKey) return
+    event.preventDefault()
+    event.stopPropagation()
+    if (!event.repeat) shortcut.run()
+  }
+  addEventListener('keydown', onKeyDown, { capture: true, signal })
 }

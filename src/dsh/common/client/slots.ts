@@ -1,4 +1,5 @@
-import { createElement, type ComponentType } from 'react'
+import { createContext, createElement, useContext, type ComponentType } from 'react'
+import type { EmbeddedChatProps } from '../../ports/client/chat-view.ts'
 import type { Place, SlotsPort } from '../../ports/client/slots.ts'
 import type { Scope } from '../../ports/scope.ts'
 import type { Adapter } from '../adapter.ts'
@@ -16,6 +17,9 @@ const NAMES: Record<Place, string> = {
   'under-composer': 'conversation.composer.dock',
 }
 
+/** Set inside a conversation that DSH itself renders for one of our panels. */
+export const Embedding = createContext<EmbeddedChatProps | undefined>(undefined)
+
 /** Fills one of DSH's slots whenever it is declared, until the scope closes. Needs `slots.inject` and `slots.register`. */
 export function fillSlot<Props>(
   ctx: Cordis,
@@ -31,8 +35,13 @@ export const slots: Adapter<SlotsPort> = {
   needs: ['slots.inject', 'slots.register'],
   open: (ctx, scope) => ({
     inChat: (place, { id, order }, Component) =>
-      fillSlot(ctx, scope, { name: NAMES[place], id: `devdesk-${id}`, order }, ({ sessionId }: { sessionId: string }) =>
-        createElement(Component, { chat: sessionId, key: sessionId }),
+      fillSlot(
+        ctx,
+        scope,
+        { name: NAMES[place], id: `devdesk-${id}`, order },
+        function Entry({ sessionId }: { sessionId: string }) {
+          return useContext(Embedding) ? null : createElement(Component, { chat: sessionId, key: sessionId })
+        },
       ),
     overlay: (id, Component) =>
       fillSlot(ctx, scope, { name: 'shell.overlay', id: `devdesk-${id}` }, () => createElement(Component)),

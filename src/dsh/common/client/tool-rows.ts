@@ -5,7 +5,8 @@ import { sharedModule } from './shared-modules.ts'
 import { fillSlot } from './slots.ts'
 
 type Block =
-  | { argsRaw: string }
+  // On 0.2 a call whose arguments are still streaming may have none yet.
+  | { argsRaw?: string }
   | {
       call: { argsRaw: string } | null
       content: { text?: string }[]
@@ -19,7 +20,7 @@ const primitives = (): Record<(typeof USED)[number], ComponentType<Record<string
   sharedModule('@deepseek-ai/dsh-client-ui-primitives') as never
 
 function viewOf(block: Block): ToolCallView {
-  if ('argsRaw' in block) return { state: 'running', input: block.argsRaw, output: '' }
+  if (!('content' in block)) return { state: 'running', input: block.argsRaw ?? '', output: '' }
   return {
     state: block.error?.code === 'interrupted' ? 'stopped' : block.isError ? 'failed' : 'done',
     input: block.call?.argsRaw ?? '',

@@ -2,7 +2,7 @@ import type { Permission } from '../../ports/host/chats.ts'
 import type { SandboxPort } from '../../ports/host/sandbox.ts'
 import type { Adapter } from '../adapter.ts'
 import { service } from '../cordis.ts'
-import { liveAgent, type Session } from './agent.ts'
+import { folderOf, liveAgent, type Session } from './agent.ts'
 import { withWritable } from './sandbox-grants.ts'
 
 interface Policy {
@@ -11,7 +11,11 @@ interface Policy {
 }
 
 interface Sandbox {
-  confine(argv: readonly string[], policy: Policy): { argv: string[] } | Promise<{ argv: string[] }>
+  /** Asynchronous on 0.2. */
+  confine(
+    argv: readonly string[],
+    policy: Policy,
+  ): { argv: string[] } | Promise<{ argv: string[] }> | Promise<{ argv: string[] }>
 }
 
 /** The names that DSH withholds from its own children. No service offers its filter. */
@@ -27,7 +31,7 @@ export const sandbox: Adapter<SandboxPort> = {
       const policy = service<{ resolve(of: { session: Session }): Policy }>(ctx, 'sandboxPolicy').resolve({ session })
       return {
         permission: policy.mode,
-        folder: policy.workspaceRoot,
+        folder: folderOf(ctx, session) ?? policy.workspaceRoot,
         async confine(argv, writable = []) {
           if (policy.mode === 'danger-full-access') return [...argv]
           const backend = service<Sandbox | undefined>(ctx, 'sandbox')

@@ -10,6 +10,7 @@ export interface EmbeddedChatProps {
   chat: string
   /** Where the chat's own log starts. What it inherited is hidden, and so are our notes to its model. */
   start: number
+  /** For the composer, on hosts that let it be set. */
   placeholder: string
   /** Shown in place of a transcript that has nothing in it. */
   empty: ReactNode

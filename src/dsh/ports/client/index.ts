@@ -6,6 +6,7 @@ import type { FramePort } from './frame.ts'
 import type { LookPort } from './look.ts'
 import type { RemotePort } from './remote.ts'
 import type { ShortcutsPort } from './shortcuts.ts'
+import type { SidebarPort } from './sidebar.ts'
 import type { SlotsPort } from './slots.ts'
 import type { ToolRowsPort } from './tool-rows.ts'
 import type { BlankChatsPort } from './blank-chats.ts'
@@ -17,6 +18,7 @@ export interface ClientPorts {
   remote: RemotePort
   slots: SlotsPort
   toolRows: ToolRowsPort
+  sidebar: SidebarPort
   frame: FramePort
   chats: ChatsPort
   chatView: ChatViewPort

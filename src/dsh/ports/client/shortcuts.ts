@@ -3,6 +3,8 @@ export interface Shortcut {
   label(): string
   /** A `KeyboardEvent.code`. It is pressed with ⌘⌥ on a Mac and with Ctrl+Alt elsewhere. */
   code: string
+  /** It is pressed with Ctrl alone instead, on a Mac too. */
+  control?: true
   run(): void
 }
 

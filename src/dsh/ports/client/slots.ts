@@ -9,7 +9,7 @@ export type Place = 'header' | 'composer-tools' | 'above-composer' | 'under-comp
 
 /** Places in DSH's page. Each component stays until the port's scope closes. */
 export interface SlotsPort {
-  /** Also rendered inside an embedded conversation, for that conversation's chat. */
+  /** Not rendered inside our embedded conversations. DSH's own, such as a subagent's, may have it. */
   inChat(place: Place, entry: { id: string; order: number }, Component: ComponentType<{ chat: string }>): void
   /** A layer over the whole page, always mounted. */
   overlay(id: string, Component: ComponentType): void

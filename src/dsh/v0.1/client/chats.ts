@@ -1,23 +1,13 @@
 import type { Adapter } from '../../common/adapter.ts'
+import { appendToDraft, inputOf, summarize, type Row, type Source } from '../../common/client/chats.ts'
 import { service } from '../../common/cordis.ts'
 import type { ChatsPort, ChatSummary } from '../../ports/client/chats.ts'
 
-interface Row {
-  id: string
-  title?: string
-  blank: boolean
-  running: boolean
-  pendingInteraction?: unknown
-}
+type ListedRow = Row & { pendingInteraction?: unknown }
 
 interface Sessions {
-  list: { getSnapshot(): { current?: string; byId: Record<string, Row> }; subscribe(listener: () => void): () => void }
+  list: Source<{ current?: string; byId: Record<string, ListedRow> }>
   open(id: string): void
-  scope(id: string): unknown
-}
-
-interface Conversation {
-  input: { for(scope: unknown): { state: { getSnapshot(): { draft: string } }; setDraft(text: string): void } }
 }
 
 export const chats: Adapter<ChatsPort> = {
@@ -26,14 +16,8 @@ export const chats: Adapter<ChatsPort> = {
     const sessions = service<Sessions>(ctx, 'sessions')
     const listen = (listener: () => void): (() => void) => sessions.list.subscribe(listener)
     const current = (): string | undefined => sessions.list.getSnapshot().current
-    let rows: Record<string, Row> | undefined
+    let rows: Record<string, ListedRow> | undefined
     let summaries = new Map<string, ChatSummary>()
-
-    function summarize({ id, title, blank, running, pendingInteraction }: Row): [string, ChatSummary] {
-      const next = { id, title, blank, running, waiting: pendingInteraction !== undefined }
-      const old = summaries.get(id)
-      return [id, old && JSON.stringify(old) === JSON.stringify(next) ? old : next]
-    }
 
     return {
       current: { get: current, listen },
@@ -41,15 +25,13 @@ export const chats: Adapter<ChatsPort> = {
         listen,
         get() {
           const { byId } = sessions.list.getSnapshot()
-          if (byId !== rows) summaries = new Map(Object.values((rows = byId)).map(summarize))
+          if (byId !== rows) summaries = summarize((rows = byId), (row) => row.pendingInteraction, summaries)
           return summaries
         },
       },
       open: (id) => sessions.open(id),
       addToDraft(id, text) {
-        const input = service<Conversation>(ctx, 'conversation').input.for(sessions.scope(id))
-        const { draft } = input.state.getSnapshot()
-        input.setDraft(draft.trim() ? `${draft.trimEnd()}\n\n${text}` : text)
+        appendToDraft(inputOf(ctx, id), text)
         if (id === current()) document.querySelector<HTMLElement>('#root [data-composer-seat] textarea')?.focus()
       },
     }

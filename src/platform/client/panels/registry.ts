@@ -22,6 +22,8 @@ export interface TabKind {
 export const headerButtons = createRegistry<ChatEntry>()
 export const columnActions = createRegistry<ChatEntry>()
 export const dockBodies = createRegistry<ComponentType<{ chat: string }>>()
+/** On a host with a sidebar of its own, this takes the place of our column. */
+export const columnHosts = createRegistry<ComponentType<{ chat: string }>>()
 export const tabKinds = createRegistry<TabKind>()
 
 export interface Panels {

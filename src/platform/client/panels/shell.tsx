@@ -8,7 +8,7 @@ import { layers, toasts } from '../kit/layers.ts'
 import { page, useChat, useObservable } from '../page.ts'
 import { Entries } from './entries.tsx'
 import { useLayout } from './layout.ts'
-import { dockBodies, headerButtons, tabKinds } from './registry.ts'
+import { columnHosts, dockBodies, headerButtons, tabKinds } from './registry.ts'
 
 const Dock = onDemand(async () => (await import('./frames.ts')).Dock)
 const Column = onDemand(async () => (await import('./frames.ts')).Column)
@@ -27,6 +27,7 @@ function Header({ chat, className = '' }: { chat: string; className?: string }):
 function Panels({ chat, frame }: { chat: string; frame: FramePort }): ReactNode {
   const layout = useLayout(chat)
   const [Body] = useObservable(dockBodies)
+  const [Hosted] = useObservable(columnHosts)
   const kinds = useObservable(tabKinds)
   const blank = useChat(chat)?.blank
   // A tab whose feature is off keeps its place for when the feature returns.
@@ -35,7 +36,13 @@ function Panels({ chat, frame }: { chat: string; frame: FramePort }): ReactNode 
     <>
       {blank && <Header chat={chat} className="dd-corner" />}
       <Guarded>{layout.dock && Body && <Dock chat={chat} frame={frame} Body={Body} />}</Guarded>
-      <Guarded>{layout.column && tabs.length > 0 && <Column chat={chat} frame={frame} tabs={tabs} />}</Guarded>
+      <Guarded>
+        {Hosted ? (
+          <Hosted chat={chat} />
+        ) : (
+          layout.column && tabs.length > 0 && <Column chat={chat} frame={frame} tabs={tabs} />
+        )}
+      </Guarded>
     </>
   )
 }

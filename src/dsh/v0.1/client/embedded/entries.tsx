@@ -1,9 +1,11 @@
 /** Derives, from the renderer's host, one whose root is a single chat's conversation. The original is not changed. */
 import { createContext, useContext, useEffect, useSyncExternalStore } from 'react'
 import type { ComponentType, MutableRefObject, ReactNode } from 'react'
+import type { Source } from '../../../common/client/chats.ts'
+import { ANSWER_ACTIONS, answerOf } from '../../../common/client/transcript.ts'
 import type { EmbeddedChatProps } from '../../../ports/client/chat-view.ts'
 import type { DropTarget } from './drops.ts'
-import type { Conversation, Entry, RendererHost, SessionInfo, Source } from './renderer.ts'
+import type { Conversation, Entry, RendererHost, SessionInfo } from './renderer.ts'
 
 export interface Embedding extends Pick<EmbeddedChatProps, 'placeholder' | 'empty' | 'answerAction'> {
   conversation: Source<Conversation>
@@ -14,7 +16,6 @@ export const EmbeddingContext = createContext<Embedding>(undefined as never)
 
 /** The conversation goes under another name, so that a selector for the main one never finds this one. */
 const CONVERSATION = 'embedded-conversation'
-const ANSWER_ACTIONS = 'conversation.chat.assistant-actions'
 
 function useConversation<Value>(select: (conversation: Conversation) => Value): Value {
   const { conversation } = useContext(EmbeddingContext)
@@ -30,11 +31,7 @@ function Root({ renderSlot }: { renderSlot(this: void, slot: string, props: obje
 
 function AnswerAction({ messageId }: { messageId: string }): ReactNode {
   const embedding = useContext(EmbeddingContext)
-  const closing = useConversation(({ chat }) => {
-    const closingOf = (key = '') => chat.nodes.get(key)?.data.closing
-    return closingOf(chat.order.findLast((key) => closingOf(key)?.finalNode.messageId === messageId))
-  })
-  const text = closing?.blocks.map((block) => (block.kind === 'text' ? block.text : '')).join('')
+  const text = useConversation(({ chat }) => answerOf(chat, messageId))
   return text ? embedding.answerAction(text) : null
 }
 

@@ -1,16 +1,16 @@
 /** A chat's conversation as its view should see it: without what it inherited, and never as a blank "new chat". */
-import type { ChatNode, Conversation, Source } from './renderer.ts'
+import type { Source } from '../../../common/client/chats.ts'
+import { isOwn } from '../../../common/client/transcript.ts'
+import type { Conversation } from './renderer.ts'
 
 export function ownHistory(source: Source<Conversation>, start: number): Source<Conversation> {
-  const isOwn = (node: ChatNode | undefined): boolean =>
-    node !== undefined && node.anchorSeq >= start && !(node.kind === 'context' && node.data.source?.note)
   let last: { whole: Conversation; own: Conversation } | undefined
 
   function derive(whole: Conversation): Conversation {
     const { order, nodes } = whole.chat
     // The view re-renders its list when this changes identity, which streamed text alone must not cause.
     const ownOrder =
-      last?.whole.chat.order === order ? last.own.chat.order : order.filter((key) => isOwn(nodes.get(key)))
+      last?.whole.chat.order === order ? last.own.chat.order : order.filter((key) => isOwn(nodes.get(key), start))
     const oldest = nodes.get(order[0] ?? '')?.anchorSeq ?? 0
     return {
       ...whole,

@@ -1,23 +1,11 @@
 /** The private shapes of DSH 0.1's slot renderer and session service that an embedded chat is built from. */
 import type { ComponentType, ReactElement } from 'react'
+import type { Source } from '../../../common/client/chats.ts'
+import type { Transcript } from '../../../common/client/transcript.ts'
 import { service, type Cordis } from '../../../common/cordis.ts'
 
-export interface Source<Value> {
-  getSnapshot(): Value
-  subscribe(listener: () => void): () => void
-}
-
-export interface ChatNode {
-  anchorSeq: number
-  kind: string
-  data: {
-    source?: { note?: unknown }
-    closing?: { finalNode: { messageId?: string }; blocks: { kind: string; text?: string }[] } | null
-  }
-}
-
 export interface Conversation {
-  chat: { order: readonly string[]; nodes: { get(key: string): ChatNode | undefined } }
+  chat: Transcript
   queue: readonly { placement: string }[]
   hasMore: boolean
   blank: boolean
