@@ -10,6 +10,7 @@ import { sideChatVariables } from './flows/side-chat-variables.ts'
 import { terminalPanel } from './flows/terminal-panel/host.ts'
 import { tryAnotherWay } from './flows/try/host/index.ts'
 import { worktreePorts } from './flows/worktree-ports/host.ts'
+import { doctor } from './flows/doctor.ts'
 import type { HostFeature } from './platform/host/feature.ts'
 import { startHost } from './platform/host/start.ts'
 import { repl } from './repl/host/index.ts'
@@ -35,4 +36,4 @@ const features: HostFeature[] = [
 ]
 
 export const name = 'dsh-devdesk'
-export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features))
+export const apply = plugin(hostAdapters, (source, config) => startHost(source, config, features, [doctor]))

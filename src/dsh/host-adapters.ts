@@ -25,7 +25,7 @@ export const hostAdapters: Adapters<HostPorts> = {
   chatLog: [chatLog],
   delivery: [v02.delivery, v01.delivery],
   approval: [approval],
-  jobs: [jobs],
+  jobs: [v02.jobs, v01.jobs],
   pty: [pty],
   remote: [remote],
   prompt: [prompt],

@@ -12,9 +12,13 @@ export interface PlatformState {
   problems: Localized[]
 }
 
+const trouble = z.object({ state: z.enum(['unavailable', 'failed']), reason: z.string().max(2000) })
+
 export const platformApi = {
   state: feed<PlatformState>(),
   describe: call(z.object({})).returns<PlatformState & { specs: Record<string, SettingsSpec> }>(),
+  /** A page tells what it could not start, for bug reports. */
+  reportPage: call(z.object({ troubles: z.array(z.tuple([z.string().max(100), trouble])).max(100) })).returns<void>(),
   configure: call(z.object({ feature: z.string(), values: z.record(z.string(), z.unknown()) })).returns<Values>(),
 }
 

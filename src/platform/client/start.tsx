@@ -12,7 +12,7 @@ import { Guarded, onDemand } from './kit/guarded.tsx'
 import { page } from './page.ts'
 import { columnHosts, panelsFor } from './panels/registry.ts'
 import { mountShell } from './panels/shell.tsx'
-import { hostState, pageStatuses } from './state.ts'
+import { hostState, pageStatuses, platform } from './state.ts'
 import { addStyles, showStyles } from './styles.ts'
 
 addStyles(css)
@@ -40,6 +40,14 @@ function startSidebar(scope: Scope, { sidebar }: ClientPorts): void {
     scope,
     onDemand(async () => (await import('./panels/hosted.tsx')).hostColumn(sidebar)),
   )
+}
+
+/** For `/devdesk doctor`. A page that works sends nothing, and a host without a sidebar of its own is no trouble. */
+async function reportTroubles(): Promise<void> {
+  const troubles = Object.entries(pageStatuses.get()).filter(
+    ([id, status]) => id !== 'sidebar' && /unavailable|failed/.test(status.state),
+  )
+  if (troubles.length > 0) await platform.call('reportPage', { troubles: troubles as never }).catch(() => {})
 }
 
 function partOf(feature: ClientFeature): Part<ClientPorts> {
@@ -88,5 +96,10 @@ export async function startClient(source: PortSource<ClientPorts>, features: Cli
     setTimeout(resolve, MAX_WAIT_MS)
   })
   root.defer(() => runtime.close())
+  // DSH's loader waits for this function, so this function must not wait for the loader.
+  void source
+    .settled()
+    .then(() => runtime.reconcile())
+    .then(reportTroubles)
   return () => root.close()
 }

@@ -3,6 +3,8 @@ import type { ChatsPort } from '../../dsh/ports/host/chats.ts'
 import type { HostPorts } from '../../dsh/ports/host/index.ts'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import type { ApisOf, Definition, Used } from '../definition.ts'
+import type { PlatformState } from '../protocol.ts'
+import type { Status } from '../runtime.ts'
 import type { SettingsOf, SettingsSpec, Values } from '../settings.ts'
 import type { Desks } from './desks.ts'
 import type { Prompt } from './prompt.ts'
@@ -21,6 +23,21 @@ export interface Platform<Settings = Values> {
   prompt: Prompt
   /** Logs an error that has no caller to go to. DSH exits on an unhandled rejection, so end background work with `.catch(report)`. */
   report: (error: unknown) => void
+}
+
+/** What the plugin knows about its own health. */
+export interface Diagnosis extends PlatformState {
+  /** What DSH lacks for each port: nothing if the port can be opened. */
+  ports: Record<string, string | undefined>
+  /** What the last page to report could not start. */
+  page: Record<string, Status>
+}
+
+/** A flow that needs only its own ports, so that it runs even when the platform's services and every feature do not. */
+export interface Inspector<Port extends keyof HostPorts = keyof HostPorts> {
+  id: string
+  ports: readonly Port[]
+  start(context: { ports: Pick<HostPorts, Port>; diagnose: () => Diagnosis }): void
 }
 
 export interface HostFeature<Api = unknown> extends Definition<HostPorts, Platform, Api> {

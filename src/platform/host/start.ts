@@ -10,7 +10,7 @@ import { platformApi, type PlatformState } from '../protocol.ts'
 import { createRuntime, type Part } from '../runtime.ts'
 import { createScope } from '../scope.ts'
 import { createDesks } from './desks.ts'
-import type { HostFeature } from './feature.ts'
+import type { Diagnosis, HostFeature, Inspector } from './feature.ts'
 import { createComposer } from './prompt.ts'
 import { loadSettings } from './settings/settings.ts'
 import { createStore } from './store.ts'
@@ -47,6 +47,7 @@ export async function startHost(
   source: PortSource<HostPorts>,
   config: unknown,
   features: HostFeature[],
+  inspectors: Inspector[] = [],
 ): Promise<Release> {
   const report = reporter('platform')
   const root = createScope(report)
@@ -85,6 +86,13 @@ export async function startHost(
     problems: [...problems.values()],
   })
 
+  let page: Diagnosis['page'] = {}
+  const diagnose = (): Diagnosis => ({
+    ...state(),
+    ports: Object.fromEntries(source.names.map((name) => [name, source.missing(name)])),
+    page,
+  })
+
   const ready = Promise.withResolvers<void>()
   function startServer(scope: Scope, { web }: HostPorts): Server {
     const server = createServer(web, scope, ready.promise, report)
@@ -94,6 +102,7 @@ export async function startHost(
     transport.serve(platformApi, {
       state: { read: state },
       describe: () => ({ ...state(), specs: Object.fromEntries(specs) }),
+      reportPage: ({ troubles }) => void (page = Object.fromEntries(troubles)),
       configure: ({ feature, values }) => settings.change(feature, values),
     })
     return server
@@ -125,12 +134,19 @@ export async function startHost(
       })
     },
   })
+  const inspectorPart = (inspector: Inspector): Part<HostPorts> => ({
+    ...inspector,
+    needs: [],
+    enabled: () => true,
+    start: (_scope, ports) => inspector.start({ ports, diagnose }),
+  })
   const runtime = createRuntime(
     source,
     [
       { id: 'server', ports: ['web'], needs: [], enabled: () => true, start: startServer },
       { id: 'core', ports: ['chats', 'prompt'], needs: [], enabled: () => true, start: startCore },
       ...features.map(partOf),
+      ...inspectors.map(inspectorPart),
     ],
     { changed, failed: (id, error) => reporter(id)(error) },
   )

@@ -6,12 +6,13 @@ import { HeaderButton } from '../../platform/client/kit/controls.tsx'
 import { Guarded, onDemand } from '../../platform/client/kit/guarded.tsx'
 import { page } from '../../platform/client/page.ts'
 import { dock, layoutOf, useLayout } from '../../platform/client/panels/layout.ts'
-import { useLocalize } from '../../platform/client/text.ts'
+import { localize, useLocalize } from '../../platform/client/text.ts'
 import * as state from './state.ts'
 import type { TerminalUi } from './types.ts'
 
 const load = (): Promise<typeof import('./panel.tsx')> => import('./panel.tsx')
 const Panel = onDemand(async () => (await load()).Panel)
+const TITLE = { en: 'Terminal', zh: '终端' }
 let focusedBefore: Element | null = null
 
 const show: TerminalUi['show'] = (chat, { tab, focus = false } = {}) => {
@@ -31,16 +32,13 @@ function toggle(chat: string): void {
   dock.set(chat, false)
 }
 
-function onKeyDown(event: KeyboardEvent): void {
+function toggleCurrent(): void {
   const chat = page.chats.current.get()
-  if (!chat || event.code !== 'Backquote' || !event.ctrlKey || event.shiftKey || event.altKey || event.metaKey) return
-  event.preventDefault()
-  event.stopPropagation()
-  toggle(chat)
+  if (chat) toggle(chat)
 }
 
 function Button({ chat }: { chat: string }): ReactNode {
-  const label = useLocalize()({ en: 'Terminal', zh: '终端' })
+  const label = useLocalize()(TITLE)
   const pressed = Boolean(useLayout(chat).dock)
   return <HeaderButton label={label} icon={<SquareTerminal />} pressed={pressed} onClick={() => toggle(chat)} />
 }
@@ -57,11 +55,18 @@ function Body({ chat }: { chat: string }): ReactNode {
 
 export const terminal = defineFeature({
   id: 'terminal',
-  start({ scope, panels }): TerminalUi {
+  ports: ['shortcuts'],
+  start({ scope, panels, ports }): TerminalUi {
     scope.defer(() => state.views.forEach((view) => view.dispose()))
     panels.headerButton({ id: 'terminal', order: 10, Component: Button })
     panels.dock(Body)
-    addEventListener('keydown', onKeyDown, { capture: true, signal: scope.signal })
+    ports.shortcuts.add({
+      id: 'terminal',
+      label: () => localize(TITLE),
+      code: 'Backquote',
+      control: true,
+      run: toggleCurrent,
+    })
     return {
       show,
       addCommandAction: (owner, action) => state.commandActions.add(owner, action),

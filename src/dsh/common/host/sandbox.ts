@@ -12,10 +12,7 @@ interface Policy {
 
 interface Sandbox {
   /** Asynchronous on 0.2. */
-  confine(
-    argv: readonly string[],
-    policy: Policy,
-  ): { argv: string[] } | Promise<{ argv: string[] }> | Promise<{ argv: string[] }>
+  confine(argv: readonly string[], policy: Policy): { argv: string[] } | Promise<{ argv: string[] }>
 }
 
 /** The names that DSH withholds from its own children. No service offers its filter. */

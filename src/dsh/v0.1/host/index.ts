@@ -1,5 +1,6 @@
 /** The host adapters that are for DSH 0.1 alone. Each needs something that 0.2 lacks. */
 import { deliveryOver } from '../../common/host/delivery.ts'
+import { jobsOver } from '../../common/host/jobs.ts'
 import { turnGateOver } from '../../common/host/turn-gate.ts'
 import { resumer } from './chats.ts'
 
@@ -12,3 +13,4 @@ export { placement } from './placement.ts'
 export { web } from './web.ts'
 export const delivery = deliveryOver(resumer)
 export const turnGate = turnGateOver(resumer)
+export const jobs = jobsOver('apiProxy.sessions', (agent) => agent)

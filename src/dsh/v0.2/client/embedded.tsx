@@ -1,6 +1,6 @@
 /** DSH 0.2's own embedded conversation. It cannot leave out part of a transcript, so a style sheet hides what was inherited. */
 import { atom } from 'nanostores'
-import { useContext, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { useCallback, useContext, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
 import type { ComponentType, ReactNode } from 'react'
 import { inputOf } from '../../common/client/chats.ts'
 import { Embedding, fillSlot } from '../../common/client/slots.ts'
@@ -118,19 +118,24 @@ export function embeddedChat(ctx: Cordis, scope: Scope): ComponentType<EmbeddedC
     const declared = useSyncExternalStore(followLent, () => lent.get())
     // The page hears of a new chat on a stream of its own, and cannot hold one that it does not know yet.
     const known = useSyncExternalStore(followList, () => chat in sessions.list.getSnapshot().byId)
-    const [session, setSession] = useState<Reference>()
-    useEffect(() => {
-      if (!known) return
-      const reference = sessions.retain(chat, { source: 'devdesk', facets: { conversation: true } })
-      // The conversation shows a failure to load by itself.
-      reference.ready.catch(() => {})
-      setSession(reference)
-      return () => {
-        setSession(undefined)
-        reference.release()
-      }
-    }, [chat, known])
-    return declared && session && <Mounted {...props} ctx={ctx} session={session} declared={declared} />
+    const [held] = useState(() => atom<Reference | undefined>())
+    const hold = useCallback(
+      (changed: () => void) => {
+        if (!known) return () => {}
+        const reference = sessions.retain(chat, { source: 'devdesk', facets: { conversation: true } })
+        // The conversation shows a failure to load by itself.
+        reference.ready.catch(() => {})
+        held.set(reference)
+        changed()
+        return () => {
+          held.set(undefined)
+          reference.release()
+        }
+      },
+      [chat, known, held],
+    )
+    const session = useSyncExternalStore(hold, () => held.get())
+    return known && declared && session && <Mounted {...props} ctx={ctx} session={session} declared={declared} />
   }
   return (props) => <Retained key={props.chat} {...props} />
 }

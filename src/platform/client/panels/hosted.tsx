@@ -13,6 +13,7 @@ import { column, isShown, layoutOf, tabId, useLayout, type Tab } from './layout.
 import { columnActions, tabKinds, type TabKind } from './registry.ts'
 
 const keyOf = (chat: string, id: string): string => `${chat} ${id}`
+const isOnScreen = (chat: string): boolean => page.chats.current.get() === chat
 const visibleTabs = new Set<string>()
 /** Closed in the sidebar, and waiting for their kind to agree. */
 const closingTabs = new Set<string>()
@@ -44,7 +45,7 @@ function Body({ chat, id, visible }: { chat: string; id: string; visible: boolea
     return () => {
       visibleTabs.delete(keyOf(chat, id))
       // A chat that leaves the screen keeps its column for when it returns.
-      if (page.chats.current.get() !== chat || !isShown(layoutOf(chat), tab)) return
+      if (!isOnScreen(chat) || !isShown(layoutOf(chat), tab)) return
       const beside = layoutOf(chat).tabs.find((other) => visibleTabs.has(keyOf(chat, tabId(other))))
       if (beside) column.show(chat, beside)
       else column.hide(chat)
@@ -79,7 +80,7 @@ export async function hostColumn(port: SidebarPort): Promise<ComponentType<{ cha
   const sidebar = await port.load({ Title, Body, closed: (chat, id) => void closed(chat, id) })
 
   function align(chat: string): void {
-    if (page.chats.current.get() !== chat) return
+    if (!isOnScreen(chat)) return
     const layout = layoutOf(chat)
     const ids = layout.tabs.map(tabId).filter((id) => entryOf(chat, id) && !closingTabs.has(keyOf(chat, id)))
     const open = sidebar.ids()
