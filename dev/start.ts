@@ -31,7 +31,7 @@ export async function start(folder?: string): Promise<void> {
       'DEEPSEEK_API_KEY is not set, so an offline scripted model answers. Send any message to start its tour.',
     )
   if (project) console.log(`Project: ${project}`)
-  console.log(`Open ${dsh.url}`)
+  console.log(`Open ${dsh.address}`)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void dsh.stop())
   await dsh.exited
   await tour?.close()

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { chromium, type Browser, type Locator, type Page } from 'playwright-core'
 import { findChromium } from '../chromium.ts'
 import { ROOT } from '../paths.js'
-import { storageToOpen } from './generation.ts'
+import { COMPOSER_INPUT, cookieFor, storageToOpen } from './generation.ts'
 
 const QUIET = [
   '--disable-quic',
@@ -49,7 +49,7 @@ export interface PageOptions {
 }
 
 /** The main chat's message box. */
-export const composer = (page: Page): Locator => page.locator('#root [data-composer-seat] textarea')
+export const composer = (page: Page): Locator => page.locator(`#root ${COMPOSER_INPUT}`).first()
 
 /** Opens DSH in a browser profile of its own. Close it with `page.context().close()`. */
 export async function openPage(browser: Browser, url: string, options: PageOptions = {}): Promise<Page> {
@@ -62,10 +62,12 @@ export async function openPage(browser: Browser, url: string, options: PageOptio
     permissions: ['clipboard-read', 'clipboard-write'],
     storageState: { cookies: [], origins: [{ origin: url, localStorage }] },
   })
+  const [, name, value = ''] = /(.*?)=(.*)/.exec(cookieFor(url) ?? '') ?? []
+  if (name) await context.addCookies([{ name, value, url }])
   const page = await context.newPage()
   await options.prepare?.(page)
   await page.goto(url)
-  await page.locator('#root [data-composer-seat]').waitFor()
+  await page.locator('#root [data-composer-seat]').first().waitFor()
   return page
 }
 

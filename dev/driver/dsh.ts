@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { pack } from '../build/pack.ts'
 import { ROOT } from '../paths.js'
-import { dshCommand, serveArgs } from './generation.ts'
+import { dshCommand, PRINTED_ADDRESS, serveArgs, signIn } from './generation.ts'
 
 function environment(home: string, env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   // npm's and the test runner's variables would reach every shell and kernel.
@@ -48,6 +48,8 @@ export function patchProfile(home: string, rows: unknown[]): void {
 
 export interface Serving {
   url: string
+  /** What to open in a browser that has not signed in. */
+  address: string
   pid: number
   /** All that it has printed. */
   output(): string
@@ -71,19 +73,21 @@ export async function serve(
   process.on('exit', kill)
   child.on('exit', () => process.off('exit', kill))
   let output = ''
-  const url = await new Promise<string>((resolve, reject) => {
+  const address = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         output += text
         if (options.echo && stream === child.stderr) process.stderr.write(text)
-        const [found] = /http:\/\/127\.0\.0\.1:\d+/.exec(stream === child.stdout ? text : '') ?? []
+        const [found] = PRINTED_ADDRESS.exec(stream === child.stdout ? text : '') ?? []
         if (found) resolve(found)
       })
     }
     exited.then(() => reject(new Error(`DSH ended before it served:\n${output}`)), reject)
   })
+  await signIn(address)
   return {
-    url,
+    url: new URL(address).origin,
+    address,
     pid: child.pid!,
     output: () => output,
     exited,

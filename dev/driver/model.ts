@@ -1,8 +1,9 @@
-/** A scripted model: a loopback server that streams chat completions. It is the only thing that tests fake. */
+/** A scripted model: a loopback server that streams replies. It is the only thing that tests fake. */
 import { once } from 'node:events'
 import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text as readText } from 'node:stream/consumers'
+import { fromMessagesRequest, isMessagesCall, messagesReply } from './generation.ts'
 
 export interface ToolCall {
   tool: string
@@ -60,6 +61,8 @@ function stream(response: ServerResponse, reply: Reply, promptTokens: number): v
   const parts = [reply].flat()
   const calls = parts.filter((part) => typeof part !== 'string')
   const texts = parts.filter((part) => typeof part === 'string')
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  if (isMessagesCall(response.req.url)) return void response.end(messagesReply(texts, calls, promptTokens))
   const tool_calls = calls.map(({ tool, args }, index) => ({
     index,
     id: `call_${crypto.randomUUID().slice(0, 18)}`,
@@ -72,7 +75,6 @@ function stream(response: ServerResponse, reply: Reply, promptTokens: number): v
     { choices: [{ index: 0, delta: { role: 'assistant', content: '', tool_calls } }] },
     { choices: [{ index: 0, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }], usage },
   ]
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
   response.end([...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`).join(''))
 }
 
@@ -98,7 +100,8 @@ export async function startModel(port = 0): Promise<Model> {
         messages,
         tools = [],
         model: name,
-      } = JSON.parse(raw) as Partial<ModelRequest> & Pick<ModelRequest, 'messages' | 'model'>
+      } = (isMessagesCall(incoming.url) ? fromMessagesRequest(raw) : JSON.parse(raw)) as Partial<ModelRequest> &
+        Pick<ModelRequest, 'messages' | 'model'>
       const purpose = incoming.headers['x-deepseek-harness-compact']
         ? 'compaction'
         : tools.length > 0

@@ -15,6 +15,6 @@ export const probe = (contracts: Record<string, ClientContract>) => async (ctx) 
   const source = portSource(ctx, clientAdapters)
   Reflect.set(globalThis, 'runCheck', (port: string, check: string, facts: object) => {
     const world = new Proxy(facts, { get: (known, name: string) => known[name] ?? remote([name]) }) as ClientWorld
-    return runCheck(contracts[port][check], source, world)
+    return runCheck(contracts[port][check], source, world, ctx)
   })
 }

@@ -6,6 +6,7 @@ import type { ChatDriver } from '../../dev/driver/chat.ts'
 import type { Files } from '../../dev/driver/folders.ts'
 import type { DshApi } from '../../dev/driver/generation.ts'
 import type { Model, Reply } from '../../dev/driver/model.ts'
+import type { Cordis } from '../../src/dsh/common/cordis.ts'
 import type { ClientPorts } from '../../src/dsh/ports/client/index.ts'
 import type { HostPorts } from '../../src/dsh/ports/host/index.ts'
 import type { PortSource } from '../../src/dsh/ports/source.ts'
@@ -34,8 +35,8 @@ export interface ClientWorld {
   say(text: string): Promise<void>
 }
 
-/** Each port opens when it is first read. Close `scope` to check what the port gives back. */
-type Check<Ports, World> = (context: { ports: Ports; scope: OwnedScope; world: World }) => Promise<void>
+/** Each port opens when it is first read. Close `scope` to check what the port gives back. `dsh` is for standing in for other plugins. */
+type Check<Ports, World> = (context: { ports: Ports; scope: OwnedScope; world: World; dsh: Cordis }) => Promise<void>
 export type Contract<Ports, World> = Record<string, Check<Ports, World>>
 export type HostContract = Contract<HostPorts, HostWorld>
 export type ClientContract = Contract<ClientPorts, ClientWorld>
@@ -45,13 +46,14 @@ export async function runCheck<Ports extends object, World>(
   check: Check<Ports, World>,
   source: PortSource<Ports>,
   world: World,
+  dsh: Cordis,
 ) {
   const failures: unknown[] = []
   const scope = createScope((error) => failures.push(error))
   const ports = new Proxy({} as Ports, {
     get: (open, name) => (open[name] ??= source.open(name as keyof Ports, scope)),
   })
-  await check({ ports, scope, world }).catch((error) => failures.push(error))
+  await check({ ports, scope, world, dsh }).catch((error) => failures.push(error))
   await scope.close()
   return failures.map((error) => (error instanceof Error ? error.stack : String(error))).join('\n')
 }

@@ -1,6 +1,6 @@
 /** A plugin that runs one check of a host contract for each request to `/probe`. */
 import { json } from 'node:stream/consumers'
-import { dshApi } from '../../dev/driver/generation.ts'
+import { dshApi, setCookie } from '../../dev/driver/generation.ts'
 import { startModel } from '../../dev/driver/model.ts'
 import { projects } from '../../dev/driver/projects.ts'
 import { portSource } from '../../src/dsh/common/adapter.ts'
@@ -11,12 +11,13 @@ export const probe = (contracts: Record<string, HostContract>) => async (ctx) =>
   const source = portSource(ctx, hostAdapters)
   let world: HostWorld
   const handler = async (request, response) => {
-    const { port, check, url, home, scratch } = (await json(request)) as Record<string, string>
+    const { port, check, url, home, scratch, cookie } = (await json(request)) as Record<string, string>
+    setCookie(url, cookie)
     const api = dshApi(() => url)
     const model = world?.model ?? (await startModel(Number(new URL(process.env.DEEPSEEK_BASE_URL!).port)))
     world ??= { url, home, api, model, ...projects(scratch, api, model) }
     await source.settled()
-    response.end(await runCheck(contracts[port][check], source, world))
+    response.end(await runCheck(contracts[port][check], source, world, ctx))
   }
   ctx.effect(() => () => world?.model.close())
   ctx.inject(['webServer'], ({ webServer }) => void webServer.register({ kind: 'exact', path: '/probe', handler }))

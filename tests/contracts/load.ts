@@ -10,11 +10,13 @@ const filesOf = (side: Side) =>
 const portOf = (file: string) => file.replace('.contract.ts', '')
 
 /** Each check, as its contract's name and its own. */
-export async function checksOf(side: Side): Promise<[string, string][]> {
-  const lists = filesOf(side).map(async (file) => {
-    const contract = await import(join(import.meta.dirname, side, file))
-    return Object.keys(contract.default).map((name): [string, string] => [portOf(file), name])
-  })
+export async function checksOf(side: Side, without: string[]): Promise<[string, string][]> {
+  const lists = filesOf(side)
+    .filter((file) => !without.includes(portOf(file)))
+    .map(async (file) => {
+      const contract = await import(join(import.meta.dirname, side, file))
+      return Object.keys(contract.default).map((name): [string, string] => [portOf(file), name])
+    })
   return (await Promise.all(lists)).flat()
 }
 

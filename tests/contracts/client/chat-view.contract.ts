@@ -1,9 +1,10 @@
 import { assert } from 'chai'
+import { COMPOSER_INPUT } from '../../../dev/driver/generations/page.ts'
 import { until } from '../../../dev/driver/until.ts'
 import type { ClientContract } from '../contract.ts'
 
 export default {
-  async 'shows another chat from a place in its log; selection and shortcuts work'({ ports, world }) {
+  async 'shows another chat from a place in its log; selection and shortcuts work'({ ports, world, dsh }) {
     const { chatView, slots, shortcuts, chats } = ports
     const other = await world.newChat()
     await world.turn(other, 'Inherited words.')
@@ -27,11 +28,13 @@ export default {
     assert.deepEqual(shown().match(/\w+ words/g), ['Own words'])
     assert.equal(chats.current.get(), world.chat)
 
-    const hasFocus = () => document.activeElement?.getAttribute('placeholder') === 'Embedded box'
+    const hasFocus = () => document.activeElement!.matches(`#box ${COMPOSER_INPUT}`)
     assert.isFalse(hasFocus())
     chats.addToDraft(other, 'A draft.')
     composer.focus()
     assert.deepEqual([hasFocus(), composer.draft()], [true, 'A draft.'])
+    // DSH 0.2's own embedded conversation takes no placeholder.
+    if (!dsh.get('sidebarRight')) assert.equal(document.activeElement!.getAttribute('placeholder'), 'Embedded box')
 
     const select = (text: string) => {
       const path = `//*[text()="${text}"]`
@@ -45,8 +48,11 @@ export default {
     let presses = 0
     shortcuts.add({ id: 'probe', label: () => 'Probe', code: 'KeyJ', run: () => presses++ })
     const primary = navigator.platform.startsWith('Mac') ? 'metaKey' : 'ctrlKey'
-    for (const keys of [{ [primary]: true }, {}, { ctrlKey: true, modifierAltGraph: true }])
+    const press = (keys: object) =>
       document.body.dispatchEvent(new KeyboardEvent('keydown', { code: 'KeyJ', altKey: true, bubbles: true, ...keys }))
+    await until('the shortcut', () => press({ [primary]: true }) !== undefined && presses > 0)
+    press({})
+    if (!dsh.get('shortcuts')) press({ ctrlKey: true, modifierAltGraph: true })
     assert.equal(presses, 1)
   },
 } satisfies ClientContract

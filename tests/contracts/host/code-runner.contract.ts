@@ -19,6 +19,13 @@ function echoRunner() {
     },
     expect: (chat) => void seen.expected.push(chat),
     async run(cell) {
+      // A host that allows no direct call of the edit tool turns one into this cell.
+      const [, edit] = /^return await tools\.append\((.*)\)$/.exec(cell.code) ?? []
+      if (edit)
+        return cell.callTool('append', JSON.parse(edit)).then(
+          () => ({ output: '' }),
+          ({ message }) => ({ output: '', error: { kind: 'exception', message } }),
+        )
       seen.cells.push(cell)
       if (cell.code.endsWith('fail')) return { output: 'printed', error: { kind: 'exception', message: 'It failed.' } }
       if (cell.code !== 'read') return { output: `ran ${cell.code}` }
@@ -64,12 +71,12 @@ export default {
     const append = (text?: string) => call('append', { text })
     const { results, requests } = await chat.turn('Go.', [runCode('a'), append('fail'), append(), append('b')])
     assert.match(results[1], /^Error: .*It failed/)
-    assert.match(results[2], /^Error: Refused/)
+    assert.match(results[2], /^Error: (code run failed \(exception\): )?Refused/)
     assert.equal(results[3], 'ran afailb')
     assert.lengthOf(new Set(requests.map(({ messages, tools }) => JSON.stringify([messages[0], tools]))), 1)
-    assert.notInclude(
-      cells[2].tools.map(({ name }) => name),
-      'append',
+    assert.equal(
+      cells[2].tools.some(({ name }) => name === 'append'),
+      cells[2].spellEdit({}).includes('tools.append'),
     )
 
     await chat.run(call('run_code', { code: 'undescribed' }))

@@ -15,4 +15,13 @@ export default {
     await scope.close()
     assert.instanceOf(await world.api.command(id, '/shout hi').catch((error) => error), Error)
   },
+
+  async 'gives a name up to a plugin that asks for it later'({ ports, scope, world, dsh }) {
+    ports.commands.add({ name: 'shared', description: 'Ours.', run: async () => 'ours' })
+    const theirs = { name: 'shared', description: 'Theirs.', handler: () => ({ kind: 'success', text: 'theirs' }) }
+    const remove = dsh.get('commands').register(theirs)
+    await scope.close()
+    assert.equal(await world.api.command((await world.newChat(world.folder())).id, '/shared'), 'theirs')
+    remove()
+  },
 } satisfies HostContract
