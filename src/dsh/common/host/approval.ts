@@ -10,6 +10,8 @@ interface Approvals {
     toolName: string
     callId: string
     reason: string
+    /** 0.2 shows this instead, in the page's language. */
+    displayReason: Record<string, string>
     signal: AbortSignal
   }): Promise<string>
 }
@@ -25,7 +27,7 @@ export const approval: Adapter<ApprovalPort> = {
   open: (ctx) => ({
     async ask(call, { tool, reason }) {
       const { agent, callId, signal } = call.handle as ToolExecution
-      const request = { agent, toolName: tool, callId, reason: reason[languageOf(ctx)], signal }
+      const request = { agent, toolName: tool, callId, reason: reason[languageOf(ctx)], displayReason: reason, signal }
       return (await service<Approvals>(ctx, 'approval').request(request)) === 'allowed-once'
     },
   }),
