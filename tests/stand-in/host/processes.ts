@@ -1,5 +1,5 @@
 /**
- * After sandbox/sandbox/src/index.ts and subprocess/subprocess-local/src/terminal.ts. The confinement and the
+ * After {jobs/jobs,sandbox/sandbox}/src/index.ts and subprocess/subprocess-local/src/terminal.ts. The confinement and the
  * pseudo-terminals are real: they are the pinned DSH's, behind the signatures of 0.2.
  */
 import { execFile } from 'node:child_process'
@@ -13,7 +13,30 @@ import { withWritable } from '../../../src/dsh/common/host/sandbox-grants.ts'
 const { resolve } = createRequire(realpathSync(join(ROOT, 'dev/host/node_modules/@deepseek-ai/dsh/package.json')))
 const pinned = (name: string) => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)).href)
 
+function provideJobs(ctx) {
+  const jobs = new Map()
+  const owned = (id: string, caller: string) => (jobs.get(id).owner === caller ? jobs.get(id) : undefined)
+  ctx.provide('jobs', {
+    start(label: string, owner: string, run) {
+      const job = {
+        id: `job-${jobs.size}`,
+        label,
+        owner,
+        status: 'running',
+        stop: new AbortController(),
+        done: undefined,
+      }
+      job.done = run(job.stop.signal).then(() => (job.status = 'killed'))
+      return jobs.set(job.id, job).get(job.id).id
+    },
+    list: (caller: string) => [...jobs.values()].filter(({ owner }) => owner === caller),
+    kill: (id: string, caller: string) => owned(id, caller).stop.abort(),
+    wait: (id: string, _timeoutMs: number, caller: string) => owned(id, caller).done,
+  })
+}
+
 export async function provideProcesses(ctx) {
+  provideJobs(ctx)
   const inner = new (await pinned('cordis')).Context()
   for (const name of ['dsh-sandbox-local', 'dsh-subprocess-local']) await inner.plugin((await pinned(name)).default, {})
   ctx.provide('sandbox', {

@@ -20,7 +20,7 @@ export function provideStockTools(ctx) {
   }
 
   const tools = {
-    async bash({ command }, call) {
+    async bash({ command, run_in_background }, call) {
       const [cwd, policy, plain] = [
         await cwdOf(call),
         ctx.get('sandboxPolicy').resolve(call.agent),
@@ -28,7 +28,8 @@ export function provideStockTools(ctx) {
       ]
       const argv = policy.mode === 'danger-full-access' ? plain : (await ctx.get('sandbox').confine(plain, policy)).argv
       const env = { DSH_SHELL: '1', DSH_SESSION_ID: call.agent.id }
-      return ctx.get('subprocess').spawn({ argv, cwd, env, signal: call.signal }).done
+      const run = (signal: AbortSignal) => ctx.get('subprocess').spawn({ argv, cwd, env, signal }).done
+      return run_in_background ? ctx.get('jobs').start(command, call.agent.id, run) : run(call.signal)
     },
     async read({ file_path }, call) {
       const { targetKey } = await targetOf(file_path, call)
