@@ -58,3 +58,9 @@ test('a released desk is restored by the next claim, and a failed listener does 
   await desks.claim('main')
   expect(seen).toEqual(['forked fork', 'released main', 'restored main', 'claimed main', 'claimed main'])
 })
+
+test('a side chat that was promoted in place works for nobody', async () => {
+  const { desks, scope } = setUp()
+  desks.confirmSideChats(scope, () => false)
+  expect((await desks.chain('btw-1')).map(({ kind }) => kind)).toEqual(['fork'])
+})

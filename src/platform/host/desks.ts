@@ -52,17 +52,21 @@ export interface Desks {
   on(scope: Scope, event: DeskEvent, listener: (desk: Desk) => void | Promise<void>): void
   /** Lets a feature that makes folders say which project each belongs to. */
   locateProjects(scope: Scope, projectOf: (folder: string) => string | undefined): void
+  /** A side chat that is promoted in place keeps its id. This says which ids still belong to side chats. */
+  confirmSideChats(scope: Scope, isSide: (chat: string) => boolean): void
 }
 
-function kindOf({ id, parent, subagent, inherited }: Chat): Desk['kind'] {
+function kindOf({ id, parent, subagent, inherited }: Chat, isSide: (chat: string) => boolean): Desk['kind'] {
   if (subagent) return 'subagent'
-  if (id.startsWith(SIDE_CHAT_PREFIX)) return 'side'
+  if (id.startsWith(SIDE_CHAT_PREFIX) && isSide(id)) return 'side'
   return parent !== undefined || inherited > 0 ? 'fork' : 'chat'
 }
 
 export function createDesks(chats: ChatsPort, report: (error: unknown) => void): Desks {
   const listeners = createRegistry<{ event: DeskEvent; listener(desk: Desk): void | Promise<void> }>()
   const locators = createRegistry<(folder: string) => string | undefined>()
+  const confirmers = createRegistry<(chat: string) => boolean>()
+  const isSide = (chat: string): boolean => confirmers.get().every((confirm) => confirm(chat))
   const uses = new Set<{ folder: string; chat: string; by: string }>()
   const released = new Set<string>()
 
@@ -75,7 +79,7 @@ export function createDesks(chats: ChatsPort, report: (error: unknown) => void):
         .map((locate) => locate(folder))
         .find(Boolean) ??
         folder)
-    return { chat: id, kind: kindOf(chat), folder, project, parent, inherited }
+    return { chat: id, kind: kindOf(chat, isSide), folder, project, parent, inherited }
   }
 
   /** Every listener starts synchronously, and runs even if another fails. */
@@ -96,7 +100,7 @@ export function createDesks(chats: ChatsPort, report: (error: unknown) => void):
 
   chats.on('opened', ({ chat, how }) => {
     if (how === 'resumed') released.delete(chat.id)
-    if (how === 'resumed' || kindOf(chat) !== 'chat')
+    if (how === 'resumed' || kindOf(chat, isSide) !== 'chat')
       announce(how === 'resumed' ? 'restored' : 'forked', deskOf(chat)).catch(report)
   })
   chats.on('message', ({ chat, human }) => {
@@ -150,5 +154,6 @@ export function createDesks(chats: ChatsPort, report: (error: unknown) => void):
     },
     on: (scope, event, listener) => listeners.add(scope, { event, listener }),
     locateProjects: (scope, projectOf) => locators.add(scope, projectOf),
+    confirmSideChats: (scope, confirm) => confirmers.add(scope, confirm),
   }
 }
