@@ -164,6 +164,28 @@ test('it opens beside a question or an approval and disturbs neither; hidden tab
   await screenshot(page, 'side-chat-relay')
 })
 
+test('a question in one chat leaves the keyboard with the other', async () => {
+  const main = await desk.newChat(desk.folder())
+  await main.turn('Hello.')
+  const page = await desk.open({ chat: main.id })
+  await page.keyboard.press(SHORTCUT)
+  await focused(sideComposer(page))
+  const question = [call('ask_user_question', { questions: [{ id: 'a', question: 'Which region?' }] })]
+  const form = (within) => within.locator('[data-question-key] textarea')
+
+  await composer(page).click()
+  await (await latestSide(main)).send('Ask me aside.', question)
+  await form(sidePanel(page)).waitFor()
+  await page.keyboard.type('Mine')
+  expect(await composer(page).inputValue()).toBe('Mine')
+
+  await form(sidePanel(page)).click()
+  await main.send('Ask me.', question)
+  await form(root(page)).waitFor()
+  await page.keyboard.type('eu')
+  expect([await form(sidePanel(page)).inputValue(), await form(root(page)).inputValue()]).toEqual(['eu', ''])
+})
+
 test('it works beside a blank chat, in Chinese, and is still there after a restart', async () => {
   await desk.api.setLook({ language: 'zh', theme: 'dark' })
   const main = await desk.newChat(desk.repo())

@@ -82,8 +82,9 @@ export function createExchange({ sides, chats, chatLog, delivery, approval }: Ex
       }
       if (!(await approval.ask(call, { tool, reason })))
         throw new Error(`Not sent: ${name} has wider permission, and the user did not approve. Do not retry.`)
-      sides.getOpen(sideId)
     }
+    // It may have been closed or promoted during any of the waits above.
+    sides.getOpen(sideId)
 
     // The same words in answer to the same prompt are a retry.
     const prompt = (toMain ? own : main).entries.findLast(({ kind }) => kind === 'user' || kind === 'relay')

@@ -41,12 +41,13 @@ export const sideChat = defineFeature({
   settings: sideChatSettings,
   ports: ['childChats', 'chatLog', 'delivery', 'approval', 'commands'],
   async start(platform): Promise<SideChats> {
-    const { scope, ports, store, settings, transport, chats } = platform
+    const { scope, ports, store, settings, transport, chats, desks } = platform
     const { childChats, delivery, commands } = ports
     const listeners = createRegistry<(parent: string) => void>()
     const records = await loadRecords(store, (parent) => listeners.get().forEach((listener) => listener(parent)))
     const needs = { ...platform, ...ports, records }
     const sides = createLifecycle({ ...needs, context: () => settings.get().context })
+    desks.confirmSideChats(scope, (id) => sides.has(id))
     addTools({ ...needs, sides, send: createExchange({ ...needs, sides }) })
     watchSteps(needs)
     childChats.keepModelLocal((chat) => records.get(chat) !== undefined)

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createStore } from '../../platform/host/store.ts'
-import { isWider } from './exchange.ts'
+import { createExchange, isWider } from './exchange.ts'
 import { createLifecycle, MAX_OPEN } from './lifecycle.ts'
 import { notesFor } from './notes.ts'
 import { loadRecords } from './records.ts'
@@ -48,6 +48,40 @@ test('a failed promotion leaves it open, and one in place forgets it', async () 
   await expect(sides.promote(id)).rejects.toThrow('The disk is full.')
   expect((await load()).get(id)).toMatchObject({ state: 'open' })
   expect([await sides.promote(id), (await load()).all()]).toEqual([id, []])
+  expect(sides.has(id)).toBe(false)
+})
+
+test('a crash before the listed copy exists leaves the side chat open', async () => {
+  const { sides, childChats, load } = await setUp()
+  const { id } = await sides.create('main', { title: 'Kept' })
+  const states = []
+  const look = async () => states.push((await load()).get(id).state)
+  childChats.promote.mockImplementation(async () => (await look(), 'copy'))
+  await sides.promote(id).then(look)
+  expect(states).toEqual(['open', 'promoted'])
+})
+
+test('it counts as a side chat while DSH is still creating it', async () => {
+  const { sides, childChats } = await setUp()
+  const seen = []
+  childChats.create = async ({ id }) => (seen.push(sides.has(id)), { start: 0, parentEnd: 0 })
+  seen.push(sides.has((await sides.create('main')).id))
+  expect(seen).toEqual([true, true])
+})
+
+test('a message is refused, not lost, when its side chat is promoted while it is being sent', async () => {
+  const { sides, childChats } = await setUp()
+  const { id } = await sides.create('main', { title: 'Kept' })
+  childChats.promote.mockResolvedValue('copy')
+  const delivery = { send: vi.fn() }
+  const send = createExchange({
+    sides,
+    delivery,
+    chats: { load: async (chat) => (chat === id && (await sides.promote(id)), {}), permission: () => 'read-only' },
+    chatLog: { read: async () => ({ entries: [] }) },
+  })
+  await expect(send({ chat: 'main' }, 'send_to_side', id, 'Hello')).rejects.toMatchObject({ code: 'no-side-chat' })
+  expect(delivery.send).not.toHaveBeenCalled()
 })
 
 test("a flow's role replaces the standard job, and the parent's task is still background", async () => {

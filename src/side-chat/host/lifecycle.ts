@@ -23,6 +23,8 @@ export interface SideChatOptions {
 }
 
 export interface Lifecycle {
+  /** True from before DSH creates it, and false once it has been promoted in place. */
+  has(id: string): boolean
   /** Throws unless it is a side chat, open or closed. */
   get(id: string): SideRecord
   /** Throws unless it is an open side chat. */
@@ -57,6 +59,8 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
     return result.finally(() => turns.get(parent) === result && turns.delete(parent))
   }
 
+  const unrecorded = new Set<string>()
+
   function get(id: string): SideRecord {
     const side = records.get(id)
     if (!side || side.state === 'promoted') throw unknownSide(id)
@@ -84,6 +88,7 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
     const id = SIDE_CHAT_PREFIX + randomBytes(6).toString('hex')
     const whole = context() === 'full' && chatLog.fullness(parent) < NEARLY_FULL
     const history = whole ? 'whole' : 'none'
+    unrecorded.add(id)
     const child = await childChats.create({ id, parent, folder, history, unfinished: UNFINISHED_CALL })
     const now = Date.now()
     await records.put({
@@ -97,6 +102,7 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
       createdAt: now,
       usedAt: now,
     })
+    unrecorded.delete(id)
     return get(id)
   }
 
@@ -106,6 +112,7 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
   }
 
   return {
+    has: (id) => unrecorded.has(id) || records.get(id) !== undefined,
     get,
     getOpen,
     latest,
@@ -130,12 +137,12 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
         if (chats.isRunning(id)) throw busySide()
         if (title === undefined) throw emptySide()
         // Marked first, so that nothing is delivered to it behind the copy's back.
-        await records.update(id, { state: 'promoted' })
-        const listed = await childChats.promote(id, title).catch(async (error: unknown) => {
-          await records.update(id, { state: 'open' })
+        records.hold(id, { state: 'promoted' })
+        const listed = await childChats.promote(id, title).catch((error: unknown) => {
+          records.hold(id, { state: 'open' })
           throw error
         })
-        await (listed === id ? records.delete(id) : putAway(id))
+        await (listed === id ? records.delete(id) : records.update(id, { state: 'promoted' }).then(() => putAway(id)))
         return listed
       }),
   }

@@ -31,6 +31,8 @@ export interface Records {
   /** Takes effect at once, and is undone if it cannot be stored. */
   put(record: SideRecord): Promise<void>
   update(id: string, change: Partial<SideRecord>): Promise<void>
+  /** Changes it in memory only, so that a crash undoes the change. */
+  hold(id: string, change: Partial<SideRecord>): void
   delete(id: string): Promise<void>
 }
 
@@ -64,6 +66,10 @@ export async function loadRecords(store: Store, changed: (parent: string) => voi
     async update(id, change) {
       const record = records.get(id)
       if (record) await put({ ...record, ...change })
+    },
+    hold(id, change) {
+      const record = records.get(id)
+      if (record) set(id, record.parent, { ...record, ...change })
     },
     async delete(id) {
       const record = records.get(id)

@@ -5,6 +5,7 @@ import { service, type Cordis } from '../../../common/cordis.ts'
 import type { EmbeddedChatProps } from '../../../ports/client/chat-view.ts'
 import { routeDrops, type DropTarget } from './drops.ts'
 import { deriveHost, EmbeddingContext } from './entries.tsx'
+import { keepKeyboard } from './keyboard.ts'
 import { ownHistory } from './own-history.ts'
 import { rootElement, type SessionInfo, type Sessions } from './renderer.ts'
 
@@ -26,10 +27,12 @@ function Mounted(props: EmbeddedChatProps & { ctx: Cordis; info: SessionInfo }):
     element.inert = false
     const mounted = new AbortController()
     routeDrops(element, () => drop.current, mounted.signal)
+    const wish = keepKeyboard(element, mounted.signal)
     void service<Sessions>(ctx, 'sessions').binding(chat)?.session.open()
     onReady({
       draft: () => info.hooks.input.getSnapshot().draft,
       focus() {
+        wish()
         const controls = element.querySelectorAll<HTMLElement>(
           '[data-composer-seat] :is(textarea, [tabindex="0"], button)',
         )
