@@ -6,6 +6,7 @@ import type { Done, Request } from '../kernel-protocol.ts'
 import { trim } from '../kernel-text.ts'
 import { missingClosing } from './compile/closing.ts'
 import { CellSyntaxError, compile, type Compiled } from './compile/compile.ts'
+import { ANY_NAME } from './compile/tree.ts'
 import { describeError, type Position } from './errors.ts'
 import type { Flow } from './flow.ts'
 import { Loan } from './loan.ts'
@@ -29,6 +30,8 @@ interface CellContext {
 type Body = (context: CellContext) => Promise<unknown>
 
 const BRIEF_CHARS = 2000
+/** Their namesakes in `node:timers/promises` take other arguments, which breaks an earlier `sleep`. */
+const TIMERS = /^set(?:Timeout|Interval|Immediate)$/
 
 export class CellRun implements Flow {
   readonly id: number
@@ -64,10 +67,12 @@ export class CellRun implements Flow {
     }
     try {
       this.declared = compiled.declared
-      this.realm.bindings.notice(compiled)
+      this.prepare(compiled)
       if (compiled.imports.length > 0) await this.link(compiled.imports)
-      if (compiled.mentioned.has('globalThis') || compiled.mentioned.has('global'))
-        this.adoptGlobals = this.realm.bindings.watchGlobals()
+      // An earlier cell may have put the global object in a variable.
+      const { bindings } = this.realm
+      if (compiled.mentioned.has('globalThis') || compiled.mentioned.has('global') || bindings.captured.has(ANY_NAME))
+        this.adoptGlobals = bindings.watchGlobals()
       const context = this.createContext()
       const returned = await body(context)
       const last = compiled.endsInCall && types.isPromise(context.last) ? await context.last : context.last
@@ -100,6 +105,20 @@ export class CellRun implements Flow {
       unset: this.declared
         .filter((name) => !this.initialised.has(name))
         .map((name) => (bindings.has(name) ? `${name} (keeps its earlier value)` : name)),
+    }
+  }
+
+  private prepare(compiled: Compiled): void {
+    const { bindings, originals } = this.realm
+    for (const name of compiled.declared) {
+      const isInUse = name === 'tools' || (TIMERS.test(name) && bindings.usedGlobals.has(name))
+      if (isInUse && !bindings.has(name))
+        this.realm.note(`Declaring ${name} hides the global from all cells. globalThis.${name} is the original.`)
+    }
+    bindings.notice(compiled)
+    for (const name of compiled.mentioned) {
+      const isBuiltIn = bindings.usedGlobals.has(name) && !bindings.has(name) && !compiled.declared.includes(name)
+      if (isBuiltIn) originals.watch(name, Reflect.get(globalThis, name))
     }
   }
 

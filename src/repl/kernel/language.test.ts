@@ -197,3 +197,19 @@ session(
     'legacy.cts': 'export const n: number = 1',
   },
 )
+
+test('a last call is awaited and shown also inside if, try or a block', async () => {
+  const { text } = start()
+  await text(`async function main() { await new Promise((resolve) => setTimeout(resolve, 50)); return 'done' }`)
+  expect(await text('if (require.main === module) main()')).toBe('done')
+  expect(await text('{ const local = 1; main() }')).toBe('done')
+  expect(await text(`try { JSON.parse('{') } catch { 'bad' }`)).toBe('bad')
+})
+
+test('hiding a global that is in use is pointed out once', async () => {
+  const { text } = start()
+  expect(await text('const tools = repl.tools()')).toContain('globalThis.tools is the original')
+  expect(await text('const tools = [], URL = 1')).toBe('')
+  await text('const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))')
+  expect(await text(`import { setTimeout } from 'node:timers/promises'`)).toContain('Declaring setTimeout hides')
+})

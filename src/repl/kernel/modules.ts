@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Bindings, ImportedName } from './bindings.ts'
 import { FROM_CELL, ModuleHooks } from './module-hooks.ts'
+import type { Originals } from './originals.ts'
 
 export interface ModuleRequest {
   how: 'import' | 'require'
@@ -23,11 +24,13 @@ export class Modules {
   /** `import()`, with `import.meta` as its `meta`. */
   readonly dynamicImport: unknown
   private readonly hooks: ModuleHooks
+  private readonly originals: Originals
   /** For each load in progress, what makes Node forget it. */
   private readonly unfinished = new Set<() => void>()
   private readonly require: (specifier: string) => unknown
 
-  constructor(folder: string) {
+  constructor(folder: string, originals: Originals) {
+    this.originals = originals
     const filename = join(folder, '[cell].ts')
     const url = pathToFileURL(filename).href
     const nodeRequire = createRequire(filename)
@@ -96,6 +99,8 @@ export class Modules {
 
   private remember(exports: unknown, request: ModuleRequest): unknown {
     if (!this.loaded.has(exports)) this.loaded.set(exports, request)
+    const name = request.specifier.replace(/^node:/, '')
+    if (isBuiltin(request.specifier)) this.originals.watch(name, process.getBuiltinModule(request.specifier))
     return exports
   }
 }

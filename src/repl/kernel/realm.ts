@@ -5,6 +5,7 @@ import { Flows } from './flow.ts'
 import { first, numbers } from './loan.ts'
 import { FIRST, GUARD, hideMarks, IMPORT, NUMBERS, PRIVATES } from './marks.ts'
 import { Modules } from './modules.ts'
+import { Originals } from './originals.ts'
 import { listVariables } from './preview.ts'
 import type { Signals } from './signals.ts'
 import { registerPrivates } from './snapshot/privates.ts'
@@ -15,7 +16,8 @@ const MAX_NOTES = 5
 export class Realm {
   readonly folder = process.cwd()
   readonly sources = new Sources()
-  readonly modules = new Modules(this.folder)
+  readonly originals = new Originals()
+  readonly modules = new Modules(this.folder, this.originals)
   readonly flows: Flows
   readonly tools: Tools
   readonly bindings: Bindings

@@ -61,7 +61,7 @@ export function serve(watchdog: Worker, signals: Signals): void {
       return finish(run, () => ({}))
     }
     realm.tools.running = run
-    Object.assign(process.env, request.env, { [TAG_VARIABLE]: `${kernelId}:${run.cell}` })
+    realm.originals.setEnvironment({ ...request.env, [TAG_VARIABLE]: `${kernelId}:${run.cell}` })
     try {
       process.chdir(realm.folder)
     } catch {

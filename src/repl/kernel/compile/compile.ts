@@ -62,12 +62,25 @@ export function parses(source: string): boolean {
   }
 }
 
-function lastExpression({ body }: Program): Node | undefined {
-  const last = body.findLast(({ type }) => type !== 'EmptyStatement')
-  if (last?.type !== 'ExpressionStatement') return undefined
-  const { expression } = last
-  const final = expression.type === 'SequenceExpression' ? expression.expressions.at(-1) : expression
-  return final?.type === 'AssignmentExpression' || final?.type === 'UpdateExpression' ? undefined : expression
+/** The expressions that the statements may end in, as `main()` does in `if (import.meta.main) main()`. */
+function lastExpressions(statements: (Node | null | undefined)[]): Node[] {
+  const last = statements.findLast((each) => each?.type !== 'EmptyStatement')
+  switch (last?.type) {
+    case 'IfStatement':
+      return [last.consequent, last.alternate].flatMap((each) => lastExpressions([each]))
+    case 'TryStatement':
+      return [last.block, last.handler?.body].flatMap((each) => lastExpressions([each]))
+    case 'BlockStatement':
+      // `{ a, b }` was meant as an object, and showing `b` alone would mislead.
+      return lastExpressions(last.body).filter(({ type }) => type !== 'SequenceExpression')
+    case 'ExpressionStatement': {
+      const { expression } = last
+      const final = expression.type === 'SequenceExpression' ? expression.expressions.at(-1) : expression
+      return final?.type === 'AssignmentExpression' || final?.type === 'UpdateExpression' ? [] : [expression]
+    }
+    default:
+      return []
+  }
 }
 
 export function compile(source: string, cell: number, environment: Environment): Compiled {
@@ -82,13 +95,13 @@ export function compile(source: string, cell: number, environment: Environment):
     borrowInLoops(tree, globals.captured),
   ]
   for (const node of tree.nodes) for (const pass of passes) pass(node)
-  const last = lastExpression(program)
-  if (last) tree.wrap(last, `${CONTEXT}.last=(`, ')')
+  const last = lastExpressions(program.body)
+  for (const each of last) tree.wrap(each, `${CONTEXT}.last=(`, ')')
   return {
     ...globals,
     code: `(async function(${CONTEXT}){"use strict";${hoisting(tree)}${tree.text.toString()}\n})`,
     declared: [...tree.declared.keys()],
     imports: importsOf(tree, source).map((each) => ({ ...each, line: lineAt(each.offset) })),
-    endsInCall: last?.type === 'CallExpression',
+    endsInCall: last.some(({ type }) => type === 'CallExpression'),
   }
 }

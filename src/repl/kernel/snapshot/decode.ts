@@ -5,7 +5,7 @@ import { ownValue } from '../reflect.ts'
 import { Reader } from './bytes.ts'
 import { Flag, MAX_KEYS, Tag, type Origin, type Segment } from './format.ts'
 import { KINDS, type Kind } from './kinds.ts'
-import { fingerprintOf } from './known.ts'
+import { fingerprintOf, keyOf } from './known.ts'
 import { instancePrivates, staticPrivates } from './privates.ts'
 import { brand, membersOf, rebuild } from './rebuild.ts'
 
@@ -113,7 +113,7 @@ export class Decoder {
   private known(): unknown {
     const { origin, exports } = this.origins[this.in.count()] as (typeof this.origins)[number]
     const path = JSON.parse(this.in.string()) as string[]
-    const value = path.reduce((holder, key): unknown => Reflect.get(Object(holder) as object, key), exports)
+    const value = path.reduce((holder, key): unknown => Reflect.get(Object(holder) as object, keyOf(key)), exports)
     if (value === undefined || fingerprintOf(origin, value) !== this.in.count()) {
       throw new Error(`${path.join('.') || 'the export'} of '${origin.specifier}' has changed`)
     }

@@ -179,9 +179,15 @@ export class Encoder {
       const owner = ownValue(each, 'constructor')
       if (known && !isForeign(known.origin) && kind.inherits(each)) break
       if (known ? !isOpenPrototype(each, known) : owner !== undefined && !stampOf(owner)) refuse(value)
+      if (known && isForeign(known.origin) && this.hasOwnSymbol(value)) refuse(value)
       if (isObject(owner) && instancePrivates.has(owner)) classes.unshift(owner)
     }
     return classes
+  }
+
+  /** A module that loads again makes its unexported symbols anew, and would not find what was stored under the old. */
+  private hasOwnSymbol(value: object): boolean {
+    return Object.getOwnPropertySymbols(value).some((key) => !this.known.get(key) && Symbol.keyFor(key) === undefined)
   }
 
   private function(fn: object): void {

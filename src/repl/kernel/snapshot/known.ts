@@ -1,7 +1,7 @@
 // Values that belong to Node or to a module, such as `Math.max` or `path.join`. A snapshot holds the way to each.
 import { Dirent, Stats } from 'node:fs'
 import { isBuiltin } from 'node:module'
-import { types } from 'node:util'
+import { promisify, types } from 'node:util'
 import { crc32 } from 'node:zlib'
 import { compiledText, stampIn } from '../marks.ts'
 import type { ModuleRequest } from '../modules.ts'
@@ -13,6 +13,10 @@ export interface Known {
   origin: Origin
   path: string[]
 }
+
+/** In a path, the step from a function to what `promisify` gives for it, such as that of `exec`. */
+const PROMISIFIED = '[promisified]'
+export const keyOf = (step: string): PropertyKey => (step === PROMISIFIED ? promisify.custom : step)
 
 const MAX_DEPTH = 3
 const MAX_PER_ORIGIN = 20_000
@@ -62,7 +66,7 @@ export async function loadOrigin(realm: Realm, origin: Origin): Promise<{ export
 function memberOf(holder: object, key: string): unknown {
   try {
     const isExport = key === 'promises' || key === 'subtle' || ownValue(holder, '__esModule') === true
-    return isExport ? Reflect.get(holder, key) : ownValue(holder, key)
+    return isExport ? Reflect.get(holder, key) : ownValue(holder, keyOf(key))
   } catch {
     return undefined
   }
@@ -75,7 +79,10 @@ function isCode(value: object, key: string | undefined): boolean {
   if (typeof value === 'function' || key === 'prototype' || types.isModuleNamespaceObject(value)) return true
   if (types.isProxy(value)) return key === undefined
   if (!isPlain(value)) return key === undefined && !Array.isArray(value) && !types.isMap(value) && !types.isSet(value)
-  return Object.getOwnPropertyNames(value).some((each) => typeof memberOf(value, each) === 'function')
+  return Object.getOwnPropertyNames(value).some((each) => {
+    const member = memberOf(value, each)
+    return typeof member === 'function' && !stampIn(compiledText(member))
+  })
 }
 
 export class KnownValues {
@@ -118,7 +125,7 @@ export class KnownValues {
       // These lead to the data of other modules.
       if (/^(?:(?:node:)?module|exports|require)$/.test(origin.specifier) && path.length >= Number(isModule(origin)))
         continue
-      const keys = path.length < MAX_DEPTH ? Object.getOwnPropertyNames(value) : ['prototype']
+      const keys = path.length < MAX_DEPTH ? [...Object.getOwnPropertyNames(value), PROMISIFIED] : ['prototype']
       for (const key of keys.slice(0, Math.max(0, MAX_PER_ORIGIN - queue.size))) {
         const member = memberOf(value, key)
         if ((isObject(member) || typeof member === 'symbol') && !queue.has(member)) queue.set(member, [...path, key])

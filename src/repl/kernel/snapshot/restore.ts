@@ -32,7 +32,10 @@ export async function restore(realm: Realm, bytes: Buffer): Promise<Restored> {
   const { header, body } = open(bytes)
   const { bindings, modules } = realm
   realm.cell = header.cell
-  for (const name of header.captured) bindings.captured.add(name)
+  for (const name of header.captured) {
+    bindings.captured.add(name)
+    realm.originals.watch(name, Reflect.get(globalThis, name))
+  }
   for (const [cell, text] of header.sources) realm.sources.add(cell, text)
 
   const lost = [...header.lost]
@@ -42,6 +45,7 @@ export async function restore(realm: Realm, bytes: Buffer): Promise<Restored> {
     const loaded = await withDeadline(loadOrigin(realm, origin))
     if (isForeign(origin)) reloaded.add(origin.specifier.slice(0, 300))
     if (origin.how === 'global') bindings.usedGlobals.add(origin.specifier)
+    if (origin.how === 'global') realm.originals.watch(origin.specifier, loaded.exports)
     return loaded
   }
   const orLose = async (name: string, action: () => Promise<unknown>): Promise<void> => {

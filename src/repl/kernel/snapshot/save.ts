@@ -56,7 +56,7 @@ export class Saver {
   }
 
   private encode(maxBytes: number, mustYield: () => boolean, keep: (piece: Uint8Array) => Uint8Array) {
-    const { bindings, modules, sources, tools, cell } = this.realm
+    const { bindings, modules, originals, sources, tools, cell } = this.realm
     let checks = 0
     const check = (): void => {
       if (mustYield()) throw new Yielded()
@@ -105,7 +105,8 @@ export class Saver {
         size = sizeBefore
       }
     }
-    for (const name of bindings.patches) lost.push({ name: name.slice(0, 300), reason: 'was set on a built-in object' })
+    for (const name of new Set([...bindings.patches, ...originals.changes()]))
+      lost.push({ name: name.slice(0, 300), reason: 'was set on a built-in object' })
     if (!tools.running) this.fatesCell = cell
     const header: Header = {
       format: FORMAT,

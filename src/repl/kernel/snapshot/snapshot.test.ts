@@ -265,3 +265,43 @@ test('variables are listed with previews, without running getters, while a cell 
   })
   expect(await text('touched')).toBe('0')
 })
+
+test('a change to a built-in object is named, through whatever it was made', async () => {
+  const repl = start()
+  await repl.run(`import os from 'node:os'; const env = process.env; Object.assign(process.env, { CI: '1' })`)
+  await repl.run(`env.MODE = 'test'; delete env.PATH; os.cpus = () => []; process.on('exit', () => {})
+    Object.defineProperty(Array.prototype, 'sum', { value() {} }); console.log(Buffer.from('a'), new URL('a:b'))`)
+  await repl.run('const reseed = () => Object.assign(crypto, { seed: 1 })')
+  await repl.run('env.PORT', { env: { PORT: '4000' } })
+  const next = await restart(repl)
+  expect(Object.keys(reasons(next.restored)).sort()).toEqual([
+    'Array.prototype.sum',
+    'os.cpus',
+    'process.env.CI',
+    'process.env.MODE',
+    'process.env.PATH',
+  ])
+  await next.run(`env.LATER = '1'; reseed()`)
+  expect(Object.keys(reasons((await restart(next)).restored))).toEqual(['crypto.seed', 'process.env.LATER'])
+})
+
+test('a global that was set through a variable of an earlier cell comes back', async () => {
+  expect(await expectSame(['const g = globalThis as any', 'g.later = 2'], 'later')).toBe('2')
+})
+
+test("a cell's object that a module holds is not mistaken for the module's own", async () => {
+  const cell = `const lib = require('./lib.cjs'), options = { level: 1, log() {} }; lib.options = options`
+  const files = { 'lib.cjs': 'exports.options = { level: 0, log() {} }; exports.run = () => {}' }
+  expect(await expectSame([cell], 'options.level', files)).toBe('1')
+})
+
+test("an instance that keeps its state under a module's own symbol is named", async () => {
+  const repl = start({ 'box.ts': `const KEY = Symbol(); export class Box { [KEY] = 5; get() { return this[KEY] } }` })
+  await repl.run(`import { Box } from './box'; const box = new Box()`)
+  expect(reasons((await restart(repl)).restored)).toEqual({ box: 'holds a Box' })
+})
+
+test('a promisified exec comes back', async () => {
+  const cell = `import { exec } from 'node:child_process'; const run = require('util').promisify(exec)`
+  expect(await expectSame([cell], `(await run('echo hi')).stdout.trim()`)).toBe('hi')
+})
