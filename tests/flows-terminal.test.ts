@@ -121,7 +121,7 @@ test('the agent lists, reads and waits on shared tabs, sees no other, and keeps 
   expect((await (await desk.newChat(folder)).run(read()))[0]).toContain('shared no terminal')
   expect((await (await newSide(desk, chat)).run(read()))[0]).toBe(list)
 
-  await terminal.run(`echo ${'a'.repeat(60)}!`)
+  await terminal.run(`echo ${'a'.repeat(60)}b`)
   const endless = chat.run(read({ tab: 3, wait_for: '^(a+)+$' }), read({ tab: 3, wait_for: '(' }))
   expect(await terminal.run('echo alive')).toEqual(['alive'])
   expect(await endless).toEqual([

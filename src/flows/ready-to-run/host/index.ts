@@ -50,9 +50,10 @@ export const readyToRun = defineFeature({
       runs.set(tree, how === 'restored' ? { state: 'needed', command, chat } : { state: 'due' })
       if (sessionId && at(chats.live(sessionId)?.folder)?.path === tree.path) startIfDue(tree, sessionId)
     })
-    chats.on('turn-start', ({ chat }) => {
+    // Not at `turn-start`: that is announced while the log is being written, when a chat can take no note.
+    chats.on('status', ({ chat, running }) => {
       const tree = at(chat.folder)
-      if (!tree) return
+      if (!tree || !running) return
       runs.catchUp(tree, chat.id)
       startIfDue(tree, chat.id)
     })

@@ -83,7 +83,7 @@ export function createRunner({ scope, store, chats, desks, sandbox, terminals, r
     const { signal } = job.stopping
     const facts = { chat: job.chat, command: confirmed.command }
     const lastTab = runs.get(worktree)?.tab
-    runs.set(worktree, { ...facts, state: 'running' })
+    runs.set(worktree, { ...facts, state: 'running' }, { known: chats.permission(job.chat) === 'read-only' })
     let tab: TerminalTab
     try {
       tab = await launch(worktree, job, confirmed, lastTab)

@@ -5,7 +5,7 @@ import { quote } from './words.ts'
 
 test('the text is the same wherever the output was split', async () => {
   const raw =
-    'echo DONE\r\n\x1b]7733;C;echo DONE\x07\x1b[1;32m就绪\x1b(B\x1b[m\r\n\x1b]8;;file:///a\x1b\\DONE\x1b]8;;\x1b\\\r\n$ '
+    'echo DONE\r\n\x1b[?2004l\r\x1b]7733;C;echo DONE\x07\x1b[1;32m就绪\x1b(B\x1b[m\r\n\x1b]8;;file:///a\x1b\\DONE\x1b]8;;\x1b\\\r\n$ '
   await fc.assert(
     fc.property(fc.array(fc.nat(raw.length)), (cuts) => {
       const unread = new Unread()

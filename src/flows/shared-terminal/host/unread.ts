@@ -12,7 +12,12 @@ const MIN_ECHO = 4
 /** OSC and other strings, CSI, any other escape, and control characters that move nothing to a new line. */
 const INVISIBLE = /\x1b(?:[\]P_^][^\x07\x1b\n]*|\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/g
 
-const plain = (raw: string): string => raw.replace(INVISIBLE, '')
+/** A carriage return inside a line stays: a progress bar's states are then lines of their own to a pattern. */
+const plain = (raw: string): string =>
+  raw
+    .replace(INVISIBLE, '')
+    .replace(/\r+/g, '\r')
+    .replace(/\r?\n\r?|^\r/g, (found) => (found === '\r' ? '' : '\n'))
 /** Line editors pad and break an echo where the row ends. */
 const squeezed = (line: string): string => line.replace(/\s/g, '')
 
@@ -47,7 +52,7 @@ export class Unread {
     const unfinished = lines.pop() ?? ''
     this.#pending = this.#pending.slice(this.#pending.lastIndexOf('\n') + 1).slice(-CONTEXT)
     if (lines.length > 0) this.#midEcho = false
-    const finished = lines.filter((line) => !this.#isEcho(line)).map((line) => `${line.replace(/\r{1,8}$/, '')}\n`)
+    const finished = lines.filter((line) => !this.#isEcho(line)).map((line) => `${line}\n`)
     const text = this.#searched + finished.join('')
     this.#searched = text.length > CONTEXT ? text.slice(text.indexOf('\n', text.length - CONTEXT) + 1) : text
     return this.#midEcho ? text : text + unfinished
