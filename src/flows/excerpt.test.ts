@@ -26,7 +26,7 @@ test('no output can close its code block', async () => {
   await fc.assert(
     fc.property(fc.array(fc.constantFrom('`', '```', '\n', '# a', '~~~')), (parts) => {
       const text = `a${parts.join('')}z`
-      expect(marked.lexer(fenced(text))).toMatchObject([{ type: 'code', text }])
+      expect([...marked.lexer(fenced(text))]).toMatchObject([{ type: 'code', text }])
     }),
     { seed: 1 },
   )
