@@ -136,7 +136,11 @@ test('two chats start the same server and each reaches its own, on a port that o
     `http://localhost:${first}/`,
   )
 
+  await confirm(one, 'true')
+  await desk.call('ready-to-run', 'run', { chat: one.id })
+  await line(page).getByText('Set up', { exact: true }).waitFor()
   await desk.restart()
+  expect(await heard(one)).toMatch(/has finished.$/)
   expect((await two.run(runCode('return process.env.PORT')))[0]).toContain(String(second))
   await terminal.sees(/new shell[^]*\$$/)
   expect(await terminal.run('echo $PORT')).toEqual([String(first)])

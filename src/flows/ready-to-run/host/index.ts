@@ -6,6 +6,7 @@ import { defineFeature } from '../../../platform/host/feature.ts'
 import { terminal } from '../../../terminal/host/index.ts'
 import { worktree, type Placed } from '../../../worktree/host/index.ts'
 import { noWorktree } from '../../../worktree/host/worktrees.ts'
+import { lastingNotes } from '../../lasting-notes.ts'
 import { api } from '../protocol.ts'
 import { loadProjects } from './projects.ts'
 import { createRunner } from './runner.ts'
@@ -16,8 +17,8 @@ const UNCONFIRMED = { en: 'Confirm a set-up command first.', zh: '请先确认�
 export const readyToRun = defineFeature({
   id: 'ready-to-run',
   uses: { worktree, terminal },
-  ports: ['sandbox'],
-  async start({ scope, store, chats, desks, transport, uses, ports: { sandbox }, report }) {
+  ports: ['sandbox', 'delivery'],
+  async start({ scope, store, chats, desks, transport, uses, ports: { sandbox, delivery }, report }) {
     const at = (folder?: string): Placed | undefined => (folder === undefined ? undefined : uses.worktree.at(folder))
     const named = (folder?: string): Placed => {
       const found = at(folder)
@@ -26,10 +27,12 @@ export const readyToRun = defineFeature({
     }
     const hasFiles = ({ path }: Placed): boolean =>
       existsSync(join(path, '.git')) && uses.worktree.list().some((listed) => listed.path === path)
-    const changed = (path: string): void => served.changed('view', path)
+    // Loading the runs can change them, before any page follows.
+    let changed = (_path: string): void => {}
+    const tell = await lastingNotes(store, delivery, 'set-up')
     const [projects, runs] = await Promise.all([
       loadProjects(store, hasFiles),
-      loadRuns({ store, chats, changed, report, exists: (path) => at(path)?.path === path }),
+      loadRuns({ store, tell, changed: (path) => changed(path), report, exists: (path) => at(path)?.path === path }),
     ])
     const runner = createRunner({ scope, store, chats, desks, sandbox, terminals: uses.terminal, runs, report })
 
@@ -50,12 +53,9 @@ export const readyToRun = defineFeature({
       runs.set(tree, how === 'restored' ? { state: 'needed', command, chat } : { state: 'due' })
       if (sessionId && at(chats.live(sessionId)?.folder)?.path === tree.path) startIfDue(tree, sessionId)
     })
-    // Not at `turn-start`: that is announced while the log is being written, when a chat can take no note.
     chats.on('status', ({ chat, running }) => {
       const tree = at(chat.folder)
-      if (!tree || !running) return
-      runs.catchUp(tree, chat.id)
-      startIfDue(tree, chat.id)
+      if (tree && running) startIfDue(tree, chat.id)
     })
     // The agent may have added or replaced a lockfile.
     chats.on('turn-end', ({ chat }) => {
@@ -87,5 +87,6 @@ export const readyToRun = defineFeature({
       },
       stop: ({ worktree: path }) => runner.stop(named(path).path),
     })
+    changed = (path) => served.changed('view', path)
   },
 })

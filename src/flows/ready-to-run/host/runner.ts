@@ -32,7 +32,7 @@ export interface RunnerNeeds {
 export interface Runner {
   /** A command that the user wrote, such as `make deps`, may call the manager that the lockfiles named at the time. */
   cachesFor(confirmed: Pick<Confirmed, 'command' | 'suggestion'>): Promise<string[]>
-  /** The chat must be in memory. Does nothing while the worktree has a run. The agent is told before this returns. */
+  /** The chat must be in memory. Does nothing while the worktree has a run. The agent's next step is told. */
   start(worktree: Placed, chat: string, confirmed: Confirmed): void
   stop(path: string): Promise<void>
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod'
 import { defineFeature } from '../../../platform/host/feature.ts'
 import { terminal } from '../../../terminal/host/index.ts'
+import { lastingNotes } from '../../lasting-notes.ts'
 import { api } from '../protocol.ts'
 import type { Session } from './session.ts'
 import { createShares } from './shares.ts'
@@ -13,8 +14,9 @@ const MAX_TYPED = 2000
 export const sharedTerminal = defineFeature({
   id: 'shared-terminal',
   uses: { terminal },
-  ports: ['approval'],
-  start({ scope, store, desks, chats, prompt, transport, uses, ports: { approval }, report }) {
+  ports: ['approval', 'delivery'],
+  async start({ scope, store, desks, chats, prompt, transport, uses, ports: { approval, delivery }, report }) {
+    const tell = await lastingNotes(store, delivery, 'shared-terminal')
     let loading: Promise<Session> | undefined
     const shares = createShares({ store, desks, terminals: uses.terminal }, (chat) => {
       served.changed('shared', chat)
@@ -33,7 +35,7 @@ export const sharedTerminal = defineFeature({
         const tab = await shares.set(chat, id, shared)
         if (!tab) return
         const summary = `The user ${shared ? 'shared' : 'stopped sharing'} terminal ${nameOf(tab)}.`
-        await chats.note(chat, { summary, text: shared ? `${summary} See read_terminal.` : summary })
+        await tell(chat, shared ? `${summary} See read_terminal.` : summary)
       },
     })
 
