@@ -31,8 +31,9 @@ function inertPage(source: string, path: string, folder: string): string {
   }) as HTMLElement
   // No policy stops a `preconnect` or a `dns-prefetch`, nor the connection that a pointer over a link starts.
   for (const link of root.querySelectorAll('link:not([rel="stylesheet" i])')) link.remove()
-  for (const link of root.querySelectorAll('a[href], area[href]')) {
-    link.setAttribute('data-link', link.getAttribute('href')!)
+  for (const link of root.querySelectorAll('a[*|href], area[href]')) {
+    link.setAttribute('data-link', link.getAttribute('href') ?? link.getAttribute('xlink:href')!)
+    link.removeAttribute('xlink:href')
     link.setAttribute('href', '#')
   }
   for (const [element, name] of references(root)) {
