@@ -11,6 +11,8 @@ import type { Tree } from './tree.ts'
 /** Starting git costs the host a few milliseconds, so it waits until the next model request is on its way. */
 const SCAN_DELAY_MS = 400
 const MAX_PUT_OFF_MS = 400
+/** With no list on screen and one agent at work, only the header's count waits for a scan. */
+const MAX_UNWATCHED_PUT_OFF_MS = 4000
 /** However large the tree, scans take at most a third of the time. */
 const REST_FACTOR = 2
 
@@ -35,12 +37,15 @@ interface Write {
   at: number
   /** A shell may have changed the file just before, unseen so far. */
   afterShell: boolean
+  /** How many baselines were complete when it began. A later one may already hold its result. */
+  baselines: number
 }
 
 type Entry = Transition & { at: number; runs: Run[]; named: boolean }
 
 export interface FolderNeeds {
   contents: Contents
+  isStaging: (path: string) => boolean
   /** Undefined outside git. */
   tree(): Promise<Tree | undefined>
   changed(ledger: Ledger): void
@@ -62,6 +67,9 @@ export class Folder {
   /** How many writes of each file have begun and are not recorded yet. */
   readonly #busy = new Map<string, number>()
   #shellRan = false
+  /** The scan under way has not yet compared what a shell did, and skips a file that a tool takes meanwhile. */
+  #scanningShell = false
+  #baselines = 0
   #timer: NodeJS.Timeout | undefined
   #scheduledAt = 0
   #restUntil = 0
@@ -69,7 +77,7 @@ export class Folder {
   constructor(path: string, needs: FolderNeeds) {
     this.#path = path
     this.#needs = needs
-    this.scanner = new Scanner(needs.contents)
+    this.scanner = new Scanner(needs.contents, needs.isStaging)
   }
 
   /** Runs `job` when no scan, record or revert is under way here. */
@@ -88,7 +96,7 @@ export class Folder {
       await prepared
       const listed = new Map([...run.ledger.files].map(([path, { now }]) => [path, now]))
       if (this.#runs.size > 0) await this.#record(true)
-      else await this.#baseline(listed)
+      else await this.#baseline(listed).finally(() => this.#baselines++)
       this.#runs.add(run)
     })
   }
@@ -108,6 +116,7 @@ export class Folder {
     run.usedShell = true
     run.ranAt = Date.now()
     this.#shellRan = true
+    this.#putOff()
     this.#scanSoon()
     return () => {
       run.running--
@@ -118,7 +127,8 @@ export class Folder {
 
   /** The tool waits for two reads of its file. Hashing and storing come later. */
   async writeStarted(run: Run, path: string): Promise<(written: boolean) => Promise<void>> {
-    const afterShell = this.#shellRan
+    const [afterShell, baselines] = [this.#shellRan || this.#scanningShell, this.#baselines]
+    this.#putOff()
     const before = await read(path, await look(path))
     this.#count(path, 1)
     return async (written) => {
@@ -129,7 +139,7 @@ export class Folder {
         if (after === undefined) this.#count(path, -1)
       }
       if (after === undefined) return
-      this.#writes.push({ run, path, before, after, afterShell, at: Date.now() })
+      this.#writes.push({ run, path, before, after, afterShell, baselines, at: Date.now() })
       if (this.#shellRan) this.#scanSoon()
       else this.alone(() => this.#record(this.#shellRan)).catch(this.#needs.report)
     }
@@ -148,7 +158,8 @@ export class Folder {
 
   /** While steps follow each other closely, a scan waits for a pause, but not for long. */
   #putOff(): void {
-    if (Date.now() - this.#scheduledAt < MAX_PUT_OFF_MS && Date.now() > this.#restUntil) this.#timer?.refresh()
+    const limit = this.#runs.size > 1 || this.#needs.watched() ? MAX_PUT_OFF_MS : MAX_UNWATCHED_PUT_OFF_MS
+    if (Date.now() - this.#scheduledAt < limit && Date.now() > this.#restUntil) this.#timer?.refresh()
   }
 
   #scanSoon(): void {
@@ -196,15 +207,16 @@ export class Folder {
     const started = Date.now()
     const busy = (path: string): boolean => this.#busy.has(path)
     const writes = this.#writes.splice(0)
+    this.#scanningShell = scan && this.#shellRan
     const suspects = scan ? this.#takeSuspects() : { runs: [], at: started }
     scan &&= await this.exists()
     if (scan) await this.scanner.discover(busy).catch((error: unknown) => (this.problem = Failure.from(error).text))
     const entries: Entry[] = []
     try {
-      for (const { run, path, at, afterShell, ...write } of writes) {
+      for (const { run, path, at, afterShell, baselines, ...write } of writes) {
         const [before, now] = [await contents.keep(write.before), await contents.keep(write.after)]
         const last = this.scanner.known.get(path)
-        if (afterShell && last && !same(last.version, before.version))
+        if (afterShell && baselines === this.#baselines && last && !same(last.version, before.version))
           entries.push({ path, before: last.version, now: before, at, runs: [run], named: false })
         entries.push({ path, before: before.version, now, at, runs: [run], named: true })
         this.scanner.known.set(path, now)
@@ -213,6 +225,7 @@ export class Folder {
       for (const { path } of writes) this.#count(path, -1)
     }
     const seen = scan ? await this.scanner.compare(busy) : []
+    this.#scanningShell = false
     this.#deliver(entries, seen, suspects)
     if (scan) this.#restUntil = Date.now() + REST_FACTOR * (Date.now() - started)
     if (this.#shellRan || (this.#needs.watched() && [...this.#runs].some(({ usedShell }) => usedShell)))

@@ -31,6 +31,7 @@ export const files = defineFeature({
           desks,
           scope,
           report,
+          isStaging: (path) => ports.toolActivity.isStaging(path),
           keepBytes: () => settings.get().keepMegabytes * 2 ** 20,
           note: (chat, note) => chats.note(chat, note),
           changed(chat) {

@@ -41,11 +41,14 @@ async function rulesAmong(listed: string[]): Promise<string> {
 export class Scanner {
   readonly known = new Map<string, State>()
   readonly #contents: Contents
+  readonly #isStaging: (path: string) => boolean
   #tree: Tree | undefined
   #scannedAt = 0
   #rules = ''
 
-  constructor(contents: Contents) {
+  /** File tools do not wait for a baseline or a scan, so either can meet the files that `isStaging` names. */
+  constructor(contents: Contents, isStaging: (path: string) => boolean) {
+    this.#isStaging = isStaging
     this.#contents = contents
   }
 
@@ -55,7 +58,7 @@ export class Scanner {
     this.known.clear()
     this.#tree = undefined
     this.#scannedAt = Date.now()
-    const listed = bounded((await tree?.reset()) ?? [])
+    const listed = this.#candidates(await tree?.reset())
     this.#rules = await rulesAmong(listed)
     const paths = new Set([...also.keys(), ...listed])
     let [files, bytes] = [BASELINE_FILES, BASELINE_BYTES]
@@ -73,7 +76,7 @@ export class Scanner {
   async discover(busy: (path: string) => boolean): Promise<void> {
     const [since, rules] = [this.#scannedAt, this.#rules]
     this.#scannedAt = Date.now()
-    const listed = bounded((await this.#tree?.differing()) ?? [])
+    const listed = this.#candidates(await this.#tree?.differing())
     this.#rules = await rulesAmong(listed)
     const fresh = listed.filter((path) => !this.known.has(path))
     await this.#tree?.originals(fresh, async (path, reading) => {
@@ -103,6 +106,10 @@ export class Scanner {
       if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs })
     })
     return found
+  }
+
+  #candidates(listed: string[] = []): string[] {
+    return bounded(listed).filter((path) => !this.#isStaging(path))
   }
 
   /** A file that cannot be looked at keeps its last state. */

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { git, makeRepo, scratchFolder, writeFiles } from '../../../dev/driver/folders.ts'
 import { createStore } from '../../platform/host/store.ts'
 import { createScope } from '../../platform/scope.ts'
+import { Tree } from './tree.ts'
 import { Tracker } from './tracker.ts'
 
 /** A tracker over real git, driven as the ports drive it. Chat `a` works in a linked worktree unless `place` says otherwise. */
@@ -16,13 +17,15 @@ async function setUp(files = {}, place = (repo: string, scratch: string) => work
   const errors: unknown[] = []
   const report = (error) => void errors.push(error)
   const scope = createScope(report)
+  const prepared = { promise: Promise.resolve() }
   const desks = { a: { kind: 'chat' }, b: { kind: 'chat' }, fork: { kind: 'fork', parent: 'a', inherited: 15 } }
   const get = async (chat) => ({ chat, folder, inherited: 0, ...desks[chat] })
   const limit = { bytes: 2 ** 30 }
   const tracker = await Tracker.open({
     store: createStore(join(scratch, 'store'), report),
-    desks: { get, claim: async () => {}, chain: async (chat) => [await get(chat)] },
+    desks: { get, claim: () => prepared.promise, chain: async (chat) => [await get(chat)] },
     keepBytes: () => limit.bytes,
+    isStaging: (path) => path.endsWith('.staged'),
     changed() {},
     note: async () => {},
     scope,
@@ -57,7 +60,7 @@ async function setUp(files = {}, place = (repo: string, scratch: string) => work
   const plan = (target = {}) => tracker.planRevert({ chat: 'a', ...target })
   const revert = async (target = {}) => tracker.revert({ chat: 'a', ...target, files: await plan(target) })
   const read = (name) => fs.readFileSync(join(folder, name), 'utf8')
-  return { scratch, repo, folder, tracker, limit, sh, turn, rows, plan, revert, read }
+  return { scratch, repo, folder, tracker, limit, prepared, agent, sh, turn, rows, plan, revert, read }
 }
 
 function worktree(repo, scratch) {
@@ -75,6 +78,44 @@ describe('the list', () => {
     expect(await rows()).toEqual(['modified a.txt'])
     await revert()
     expect(read('a.txt')).toBe('dirty\n')
+  })
+
+  test('a baseline that meets a write takes neither its staging file nor its result for the earlier state', async () => {
+    const { folder, tracker, prepared, agent, sh, rows, revert, read } = await setUp({ 'a.txt': 'old' })
+    await tracker.turnStarted('a', 1, 10)
+    // This shell outlives its turn, so the next turn's write counts as following one.
+    await tracker.running({ chat: 'a', tool: 'bash' })
+    await tracker.turnEnded('a')
+    const { promise, resolve } = Promise.withResolvers<void>()
+    prepared.promise = promise
+    await tracker.turnStarted('a', 2, 20)
+    await agent('a').write('a.txt', 'new')
+    const finish = await tracker.writing({ chat: 'a', tool: 'write' }, join(folder, 'plan.md'))
+    sh('echo plan > plan.staged')
+    resolve()
+    await agent('a').shell('mv plan.staged plan.md')
+    await finish(true)
+    await tracker.turnEnded('a')
+    expect(await rows()).toEqual(['added plan.md', 'modified a.txt'])
+    await revert()
+    expect(read('a.txt')).toBe('old')
+  })
+
+  test('keeps a shell’s change to a file that a tool writes during the scan', async () => {
+    const { turn, plan, revert, read } = await setUp({ 'a.txt': 'old' })
+    await turn(async ({ shell, write }) => {
+      const { promise: written, resolve } = Promise.withResolvers<void>()
+      const scan = vi.spyOn(Tree.prototype, 'differing').mockImplementationOnce(async function (this: Tree) {
+        scan.mockRestore()
+        await write('a.txt', 'tool').then(resolve)
+        return this.differing()
+      })
+      await shell('echo shell > a.txt')
+      await written
+    })
+    expect(await plan()).toMatchObject([{ name: 'a.txt', seen: true, changedSince: false }])
+    await revert()
+    expect(read('a.txt')).toBe('old')
   })
 
   test('keeps changes that the agent commits, and names of any shape', async () => {

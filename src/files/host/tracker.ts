@@ -27,6 +27,7 @@ export interface TrackerNeeds {
   desks: Pick<Desks, 'chain' | 'claim' | 'get'>
   scope: Scope
   keepBytes(): number
+  isStaging: (path: string) => boolean
   /** The ledger of this chat has changed. */
   changed(chat: string): void
   note(chat: string, note: { text: string; summary: string }): Promise<void>
@@ -228,12 +229,13 @@ export class Tracker implements ToolWatcher {
   }
 
   #folderOf({ folder: path }: Ledger): Folder {
-    const { store, scope, report } = this.#needs
+    const { store, scope, report, isStaging } = this.#needs
     let tree: Tree | undefined
     const folder =
       this.#folders.get(path) ??
       new Folder(path, {
         contents: this.contents,
+        isStaging,
         changed: (ledger) => this.#changed(ledger),
         watched: () => [...this.#watches].some(({ ledger, watch }) => watch && ledger.folder === path),
         report,

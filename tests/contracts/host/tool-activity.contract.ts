@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, symlinkSync, watch } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { assert } from 'chai'
@@ -28,6 +28,18 @@ export default {
       `${chat.id} write unread.txt x x false`,
       `${ptc.id} write b.txt none nested true`,
     ])
+  },
+
+  async 'the file that a write passes through is told from the user’s own'({ ports, world }) {
+    const folder = world.folder({ 'a.txt': 'a' })
+    const chat = await world.newChat(folder)
+    const names = new Set<string>()
+    const watcher = watch(folder, (_, name) => names.add(name!))
+    await chat.run(write('说 明.md', 'x')).finally(() => watcher.close())
+    names.delete('说 明.md')
+    for (const name of names) assert.isTrue(ports.toolActivity.isStaging(join(folder, name, '说 明.md.tmp')), name)
+    for (const name of ['a.tmp', '.cache.tmpdir/a.tmp'])
+      assert.isFalse(ports.toolActivity.isStaging(join(folder, name)))
   },
 
   async 'a shell is held, a read is not, and a failing watcher fails no call'({ ports, world }) {

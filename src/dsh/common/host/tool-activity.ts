@@ -42,6 +42,9 @@ const TRANSPARENT = new Set([
   'subagent',
 ])
 
+/** A write goes through `.<name>.<pid>.<uuid>.tmpdir/<name>.tmp`, beside its file. */
+const STAGING = /\.\d+\.[\da-f-]{36}\.tmpdir[/\\][^/\\]+\.tmp$/
+
 /** Waits for `work` unless the call is cancelled first. */
 async function hold(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
   const { promise: cancelled, resolve } = Promise.withResolvers<unknown>()
@@ -53,6 +56,7 @@ async function hold(work: Promise<unknown>, signal: AbortSignal): Promise<void> 
 export const toolActivity: Adapter<ToolActivityPort> = {
   needs: ['tools.execute', 'fs.writeText', 'fs.editText'],
   open: (ctx, scope) => ({
+    isStaging: (path) => STAGING.test(path),
     watch(watcher, report) {
       const calls = new WeakMap<Execution, { call: ToolCall; writes: Write[] }>()
 

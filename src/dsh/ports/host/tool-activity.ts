@@ -15,4 +15,6 @@ export interface ToolWatcher {
 
 export interface ToolActivityPort {
   watch(watcher: ToolWatcher, report: (error: unknown) => void): void
+  /** Whether a file tool keeps new content at this path for a moment, before it moves it into place. */
+  isStaging(path: string): boolean
 }
