@@ -253,6 +253,15 @@ describe('a revert', () => {
     await fc.assert(property, { seed: 11, numRuns: 15, endOnFailure: true })
   })
 
+  test('whose files were brought back by hand makes way for undoing the one before', async () => {
+    const { sh, tracker, turn, revert, read } = await setUp()
+    await turn('echo a > a; echo b > b')
+    for (const name of ['a', 'b']) await revert({ name })
+    sh('echo b > b')
+    const undo = async () => revert({ undo: (await tracker.list('a')).lastRevert!.id })
+    expect([(await undo()).done, (await undo()).done, read('a')]).toEqual([[], ['a'], 'a\n'])
+  })
+
   test('gives back CRLF that git had converted, and refuses to write a filter’s stand-in', async () => {
     const { turn, revert, read } = await setUp({}, (repo) => {
       git(repo, 'config', 'filter.big.clean', 'echo pointer')

@@ -180,7 +180,16 @@ export class Tracker implements ToolWatcher {
   }
 
   async planRevert(target: RevertTarget): Promise<RevertItem[]> {
-    const planned = await this.#alone(target.chat, (ledger) => planRevert(ledger, this.contents, target))
+    const planned = await this.#alone(target.chat, async (ledger) => {
+      const items = await planRevert(ledger, this.contents, target)
+      // A revert whose files are all back already would stand in front of the earlier ones for good.
+      const spent = items.length === 0 ? ledger.reverts.findIndex(({ id }) => id === target.undo) : -1
+      if (spent >= 0) {
+        ledger.reverts.splice(spent, 1)
+        this.#changed(ledger)
+      }
+      return items
+    })
     return planned.map(({ path: _path, wanted: _wanted, now: _now, ...item }) => item)
   }
 
