@@ -218,4 +218,11 @@ test('a desk that is working is not put away, and neither flow needs the termina
   await putAway()
   expect(existsSync(home)).toBe(false)
   expect(await main.run(bash('cat c.txt'))).toEqual(['c'])
+
+  const [branch, fork] = [basename(home), await desk.api.forkChat(main.id)]
+  expect(await putAway()).toMatchObject({ kept: [{ chats: [fork] }] })
+  await desk.call('put-away', 'putAway', { branch, chat: fork })
+  expect(existsSync(home)).toBe(false)
+  await desk.call('worktree', 'restore', { branch })
+  await expect.poll(() => desk.call('put-away', 'plan', { branch })).toMatchObject({ kept: [{ chats: [fork] }] })
 })

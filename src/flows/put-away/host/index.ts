@@ -9,7 +9,7 @@ import { worktree } from '../../../worktree/host/index.ts'
 import { named } from '../../../worktree/host/removal.ts'
 import { lastingNotes } from '../../lasting-notes.ts'
 import { api, type Plan, type Target } from '../protocol.ts'
-import { survey, type Survey } from './survey.ts'
+import { isListed, survey, type Survey } from './survey.ts'
 
 /** Something that runs commands for a chat. Whatever ends when a desk is released needs no `stop`. */
 interface Runner {
@@ -88,9 +88,20 @@ const desk = defineFeature({
       return plan
     }
 
+    async function bringBack(chat: string): Promise<void> {
+      if (away.delete(chat)) await stored.delete(chat)
+    }
     desks.on(scope, 'claimed', async ({ chat }) => {
       if (away.size === 0) return
-      for (const each of await desks.chain(chat)) if (away.delete(each.chat)) await stored.delete(each.chat)
+      for (const each of await desks.chain(chat)) await bringBack(each.chat)
+    })
+    // Restored from its menu, and not for one of its chats: any of them may be in use again.
+    uses.worktree.onReady(scope, async ({ branch }, how) => {
+      if (how !== 'restored' || away.size === 0) return
+      const there = (await desks.list()).filter(
+        (each) => isListed(each) && each.folder && uses.worktree.at(each.folder)?.branch === branch,
+      )
+      if (there.every(({ chat }) => away.has(chat))) for (const { chat } of there) await bringBack(chat)
     })
     transport.serve(api, {
       putAway,

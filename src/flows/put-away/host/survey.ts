@@ -13,7 +13,7 @@ export interface Survey {
   kept: Plan['kept']
 }
 
-const isListed = ({ kind }: Desk): boolean => kind === 'chat' || kind === 'fork'
+export const isListed = ({ kind }: Desk): boolean => kind === 'chat' || kind === 'fork'
 
 export function survey(
   { branch, chat }: Target,
