@@ -142,6 +142,7 @@ test('two chats start the same server and each reaches its own, on a port that o
   await desk.restart()
   expect(await heard(one)).toMatch(/has finished.$/)
   expect((await two.run(runCode('return process.env.PORT')))[0]).toContain(String(second))
+  await page.getByRole('tab', { name: 'Terminal 1' }).click()
   await terminal.sees(/new shell[^]*\$$/)
   expect(await terminal.run('echo $PORT')).toEqual([String(first)])
   await desk.configure('terminal', { enabled: false })
