@@ -1,4 +1,4 @@
-/** One round, since each writes 240,000 files. */
+/** One round, since each writes 240,000 files, after the project's own 80,000. */
 import type { Benchmark } from './harness.ts'
 import { measureStart, withHost } from './worktree-measures.ts'
 

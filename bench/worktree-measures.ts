@@ -1,9 +1,10 @@
 /** What a worktree adds to a chat's first model request, against plain git; and how fast many worktrees are listed. */
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { git, writeFiles, type Files } from '../dev/driver/folders.ts'
+import { git, writeFiles } from '../dev/driver/folders.ts'
 import { startHost, type Host } from '../dev/driver/host.ts'
 import { until } from '../dev/driver/until.ts'
 import type { Row } from '../src/worktree/protocol.ts'
@@ -16,22 +17,29 @@ const SETTLE_MS = 1500
 
 const ALONE = Object.fromEntries(['terminal', 'files', 'side-chat', 'repl'].map((id) => [id, { enabled: false }]))
 
+/** A clone of a bare origin, which is imported as one pack: `git add` is slow for so many files. */
 export function project(host: Host, count: number): string {
-  const files: Files = { '.gitignore': '.env\n' }
-  for (let at = 0; at < count; at++)
-    files[`src/p${at % 40}/m${Math.floor(at / 800)}/f${at}.ts`] = `export const value${at} = ${at}\n`.repeat(
-      10 + (at % 90),
-    )
-  const repo = host.folder({ '.env': 'A=1\n' })
-  writeFiles(repo, files)
-  git(repo, 'init', '-q', '-b', 'main')
-  // One pack, as in a clone.
-  git(repo, '-c', 'core.bigFileThreshold=1', 'add', '-A')
-  git(repo, '-c', 'gc.auto=0', 'commit', '-qm', 'Start')
-  git(repo, 'clone', '-q', '--bare', '.', '../origin.git')
-  git(repo, 'remote', 'add', 'origin', join(repo, '../origin.git'))
-  git(repo, 'fetch', '-q')
+  const file = (path: string, text: string): string => `M 644 inline ${path}\ndata ${text.length}\n${text}`
+  const stream = ['commit refs/heads/main', 'committer dsh-devdesk <dsh-devdesk@localhost> 0 +0000', 'data 5\nStart']
+  stream.push(file('.gitignore', '.env\n'))
+  for (let at = 0; at < count; at++) {
+    const text = `export const value${at} = ${at}\n`.repeat(10 + (at % 90))
+    stream.push(file(`src/p${at % 40}/m${Math.floor(at / 800)}/f${at}.ts`, text))
+  }
+  const repo = host.folder()
+  const origin = join(repo, '../origin.git')
+  git(repo, 'init', '-q', '--bare', '-b', 'main', origin)
+  // Without deltas, so that neither side pays for long chains between unrelated files.
+  execFileSync('git', ['fast-import', '--quiet', '--depth=0'], { cwd: origin, input: stream.join('\n') })
+  git(repo, '-c', 'checkout.workers=0', 'clone', '-q', origin, '.')
+  writeFiles(repo, { '.env': 'A=1\n' })
   return repo
+}
+
+/** The last step of preparing a checkout writes its index again, over a second after the files. */
+function isPrepared(repo: string, folder: string): boolean {
+  const [link, index] = [join(folder, '.git'), join(repo, '.git/worktrees', basename(folder), 'index')]
+  return existsSync(link) && statSync(index).mtimeMs > statSync(link).mtimeMs
 }
 
 /** From sending the first message, or with no typing time from asking for the chat, to the model's first request. */
@@ -41,12 +49,13 @@ async function firstRequest(host: Host, folder: string, typing: 'long' | 'none',
   if (typing === 'long') {
     const own = await chat.folder()
     if (isolated)
-      await until('the checkout', () => existsSync(join(own, '.git')), CHECKOUT_TIMEOUT_MS).then(() => delay(SETTLE_MS))
+      await until('the checkout', () => isPrepared(folder, own), CHECKOUT_TIMEOUT_MS).then(() => delay(SETTLE_MS))
     start = performance.now()
   }
-  const arrived = Promise.withResolvers<number>()
-  await chat.send('Go.', [({ receivedAt }) => (arrived.resolve(receivedAt), 'Done.')])
-  const time = (await arrived.promise) - start
+  let arrived: number | undefined
+  await chat.send('Go.', [({ receivedAt }) => ((arrived = receivedAt), 'Done.')])
+  // A chat whose worktree failed is held, and sends nothing.
+  const time = (await until('the first request', () => arrived, CHECKOUT_TIMEOUT_MS)) - start
   await chat.idle()
   if (isolated) await delay(SETTLE_MS / 2)
   return time
