@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, renameSync, rmSync, statSync, symli
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { git, makeRepo, writeFiles } from '../../../dev/driver/folders.ts'
 import { until } from '../../../dev/driver/until.ts'
 import { commit, read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
@@ -158,6 +158,40 @@ describe('the spare checkout', () => {
     const tip = commit(world.repo, { 'b.txt': 'b\n' })
     const { path } = (await world.claimed(tree)).record
     expect([git(path, 'rev-parse', 'HEAD'), read(path, 'b.txt')]).toEqual([tip, 'b\n'])
+  })
+
+  test.each([
+    [59, false],
+    [61, true],
+  ])('after a fetch %i s ago, is fetched again: %s', async (seconds, again) => {
+    const world = await withOrigin()
+    const tree = await world.reserve()
+    const now = Date.now()
+    vi.useFakeTimers({ toFake: ['Date'], now })
+    onTestFinished(() => void vi.useRealTimers())
+    await world.lifecycle.stock(tree)
+    await world.settle()
+    const [before, after] = [tree.record.baseSha, world.pushed({ 'b.txt': 'b\n' })]
+    vi.setSystemTime(now + seconds * 1000)
+    expect((await world.claimed(tree)).record.baseSha).toBe(again ? after : before)
+  })
+
+  test.each([false, true])('goes after half an hour unless it was changed (changed: %s)', async (changed) => {
+    const world = await setUpWorktrees()
+    const tree = await world.reserve()
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+    onTestFinished(() => void vi.useRealTimers())
+    await world.lifecycle.stock(tree)
+    if (changed) writeFiles(tree.record.path, { 'a.txt': 'mine' })
+    const after = (minutes) => (vi.advanceTimersByTime(minutes * 60_000), world.settle())
+    await after(29)
+    expect(tree.record.state).toBe('spare')
+    await after(1)
+    expect([
+      read(tree.record.path, 'a.txt'),
+      git(world.repo, 'branch', '--list', 'dsh-*') !== '',
+      existsSync(tree.folder.adminDir),
+    ]).toEqual([changed ? 'mine' : undefined, changed, changed])
   })
 
   test('is made again if someone deletes it', async () => {
