@@ -58,7 +58,8 @@ export function handlers(parts: Parts, shown: Map<string, Tree | undefined>): Ha
     list: { watch: (_key, scope) => views.survey(scope), read: () => views.list() },
     prefer: ({ enabled }) => parts.settings.set({ newChats: enabled }),
     async chooseBlank({ project, blanks }) {
-      if (!(await chats.wantedAt(project))) return 'stock'
+      // When git fails, a new chat is made and held, so that the user sees why.
+      if (!(await chats.wantedAt(project).catch(() => true))) return 'stock'
       const usable = ({ record, problem }: Tree): boolean =>
         record.state !== 'removed' && !problem && blanks.includes(record.sessionId ?? '')
       const reuse = trees.all().find(usable)?.record.sessionId

@@ -8,6 +8,7 @@ import type { Context } from './context.ts'
 import type { Lifecycle } from './lifecycle.ts'
 import { discard } from './repair.ts'
 import { projectAt, reserve, type Project } from './reserve.ts'
+import { loadStranded } from './stranded.ts'
 import { cancelled, isUnclaimed, workFolder, type Tree } from './trees.ts'
 import { inTurn } from './turns.ts'
 
@@ -28,7 +29,7 @@ export interface Chats {
   treeOf(seat: Seat): Tree | undefined
   /** Why a chat that should have had a worktree has not even a folder for one. */
   strandedBy(chat: string): Failure | undefined
-  /** The project at `folder`, if a new chat there would get a worktree. */
+  /** The project at `folder`, if a new chat there would get a worktree. Rejects if git cannot tell. */
   wantedAt(folder: string): Promise<Project | undefined>
   /** Makes the chat's worktree usable and the chat's own. */
   enter(seat: Seat): Promise<void>
@@ -38,12 +39,14 @@ export interface Chats {
   useProject(chat: string): Promise<string>
 }
 
+/** The reasons for which a chat works as in stock DSH, unasked. */
+const NO_PROJECT = new Set(['not-a-repository', 'no-commit', 'not-tracked', 'git-missing'])
 const INTERRUPTED = { en: 'DSH stopped before the worktree was ready.', zh: 'DSH 在工作树就绪前已停止。' }
 
-export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): Chats {
+export async function joinChats(context: Context, lifecycle: Lifecycle, host: Host): Promise<Chats> {
   const { trees } = context
   const { chats, desks, placement, turnGate } = host
-  const stranded = new Map<string, Failure>()
+  const stranded = await loadStranded(context)
   /** On a host that moves chats: those that the user has sent to the main checkout. */
   const declined = new Set<string>()
 
@@ -56,13 +59,16 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
 
   async function wantedAt(folder: string): Promise<Project | undefined> {
     if (!context.settings().newChats || trees.at(folder)) return undefined
-    return projectAt(context, folder).catch(() => undefined)
+    return projectAt(context, folder).catch((error: unknown) => {
+      if (NO_PROJECT.has(Failure.from(error).code)) return undefined
+      throw error
+    })
   }
 
   async function place(folder: string): Promise<Placement | undefined> {
-    const project = await wantedAt(folder)
-    if (!project) return undefined
     try {
+      const project = await wantedAt(folder)
+      if (!project) return undefined
       const tree = await reserve(context, project, null)
       lifecycle.warm(tree, false)
       const settle = async (chat?: string): Promise<void> => {
@@ -73,7 +79,7 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
     } catch (error) {
       // The page shows nothing when creating a chat fails. So the chat is made, and held until the user has chosen.
       const settle = async (chat?: string): Promise<void> => {
-        if (chat) stranded.set(chat, Failure.from(error))
+        if (chat) await stranded.set(chat, Failure.from(error))
       }
       return { folder, settle }
     }
@@ -153,7 +159,7 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
   }
 
   async function resume(chat: string): Promise<string> {
-    stranded.delete(chat)
+    await stranded.delete(chat)
     host.chatChanged(chat)
     await turnGate.resume(chat)
     return chat
@@ -188,9 +194,9 @@ export function joinChats(context: Context, lifecycle: Lifecycle, host: Host): C
       const tree = treeOf(desk)
       if (!tree) {
         if (!placement.movable) return startOver(desk, false)
-        stranded.delete(chat)
+        await stranded.delete(chat)
         await placeLate(desk)
-        if (stranded.has(chat)) return chat
+        if (stranded.get(chat)) return chat
       } else tree.problem = undefined
       await enter(desk)
       return resume(chat)

@@ -45,6 +45,8 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
   tree.refs = undefined
   const { folder } = tree
   const { branch } = tree.record
+  const refs = [`refs/heads/${branch}`, `refs/devdesk/start/${branch}`]
+  let made: string[] = []
   await trees.lock(tree, async () => {
     try {
       await trees.step(tree, 'checkout', async (step) => {
@@ -62,14 +64,16 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
           furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
         )
         if (!isClean) await resetIndex(folder, head)
-        const input = `create refs/heads/${branch} ${head}\nupdate refs/devdesk/start/${branch} ${tree.record.start}\n`
+        const input = `create ${refs[0]} ${head}\nupdate ${refs[1]} ${tree.record.start}\n`
         await git(['update-ref', '--stdin'], inRepo(repo, { input }))
+        made = refs
         await attach(folder, branch)
         // The branch is what tells the next start that this was claimed, so nobody need wait for the record.
         context.background(trees.update(tree, { state: 'claimed', fileNotes, filledAt: Date.now() }))
       })
     } catch (error) {
       await unregister(folder)
+      for (const ref of made) await git(['update-ref', '-d', ref], inRepo(repo))
       await erase(folder.path)
       await trees.forget(tree)
       throw error

@@ -116,9 +116,17 @@ export async function withScratch<T>(parent: string, job: (scratch: string) => P
 /** Deletes the temporary folders that a process which has since died left in `parent`. */
 export async function sweepScratch(parent: string): Promise<void> {
   for (const name of await namesIn(parent)) {
-    const owner = SCRATCH.exec(name)?.[1]
-    if (owner && !isAlive(Number(owner))) await erase(join(parent, name))
+    const owner = Number(SCRATCH.exec(name)?.[1])
+    if (!owner) continue
+    const path = join(parent, name)
+    // In a container every start has the same process id.
+    const isLeft = owner === process.pid ? await predatesProcess(path) : !isAlive(owner)
+    if (isLeft) await erase(path)
   }
+}
+
+async function predatesProcess(path: string): Promise<boolean> {
+  return ((await statOf(path))?.mtimeMs ?? Infinity) < performance.timeOrigin
 }
 
 function isAlive(pid: number): boolean {

@@ -6,7 +6,7 @@ import type { Context } from './context.ts'
 import { checkoutOf, chooseBase, fastForward, readRefs } from './git/base.ts'
 import { lfsPaths } from './git/checkout.ts'
 import { branchOf, dirtyPaths, headOf, headRef, mainFolder, snapshot } from './git/folder.ts'
-import { resetIndex, unfinishedOperation } from './git/folder.ts'
+import { resetIndex, unfinishedOperation, withoutFilters } from './git/folder.ts'
 import { applyTo, diff, mergeCommits, mergeTrees, occupied } from './git/merge.ts'
 import { changedPaths, commitOf, inRepo, isAncestor, privateCommit, treeOf, userCommit } from './git/repo.ts'
 import { forkPoint } from './status.ts'
@@ -16,7 +16,7 @@ import { inTurn } from './turns.ts'
 const refuse = (code: string, en: string, zh: string): Failure => new Failure(409, code, { en, zh })
 
 export async function diffAgainstBase(tree: Tree): Promise<Diff> {
-  const [from, to] = await Promise.all([forkPoint(tree), snapshot(tree.folder)])
+  const [from, to] = await Promise.all([forkPoint(tree), withoutFilters(tree.folder).then(snapshot)])
   return diff(tree.record.repo, from, to)
 }
 
@@ -110,7 +110,8 @@ export function mergeIntoBase(
     ])
     // A base that is behind catches up first, so that a squash does not swallow other people's commits.
     const onto = !local || (await isAncestor(repo, local, fork)) ? fork : local
-    if (squash && !(await isAncestor(repo, fork, onto)))
+    const diverged = !(await isAncestor(repo, fork, onto))
+    if (squash && diverged)
       throw refuse(
         'diverged',
         `${baseBranch} has diverged from the commit that this worktree builds on. Pull it first, or merge instead.`,
@@ -119,8 +120,9 @@ export function mergeIntoBase(
     const uncommitted = state !== (await treeOf(repo, head))
     const present = await treeOf(repo, onto)
     const from = await countFrom(tree, fork, present)
+    // A diverged base lacks commits from before the fork, and counting from later would undo them.
     const { tree: result, conflicts } =
-      from === record.shared?.tree
+      !diverged && from === record.shared?.tree
         ? await mergeTrees(repo, from, present, state)
         : await mergeCommits(repo, onto, uncommitted ? await privateCommit(repo, state, [head]) : head)
 

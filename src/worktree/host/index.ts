@@ -70,7 +70,7 @@ export const worktree = defineFeature({
     const working = (tree: Tree): void => (isShown(tree) ? views.refreshSoon(tree) : undefined)
     const host: Host = { chats: platform.chats, desks, placement, turnGate, chatChanged, working }
     const lifecycle = createLifecycle(context, announce)
-    const chats = joinChats(context, lifecycle, host)
+    const chats = await joinChats(context, lifecycle, host)
     const views = createViews(context, lifecycle, chats)
     const worktrees = createWorktrees(context, lifecycle, host, { listeners, announce })
     const parts = { context, host, lifecycle, chats, views, worktrees, settings }

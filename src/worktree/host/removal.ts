@@ -11,6 +11,7 @@ import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf, touchedSince, withScratch } from './disk.ts'
 import { isLinked, unregister } from './git/checkout.ts'
 import { branchOf, dirtyPaths, headOf, stagedTree, unfinishedOperation, unwatchedPaths } from './git/folder.ts'
+import { withoutFilters } from './git/folder.ts'
 import { inRepo, privateCommit, treeOf } from './git/repo.ts'
 import { editedAmong, sortIgnored } from './include.ts'
 import { lastCommit } from './restore.ts'
@@ -27,19 +28,29 @@ export function named(paths: string[]): string {
 export async function planRemoval(context: Context, { folder, record }: Tree): Promise<RemovalPlan> {
   const busy = [...new Set((await context.busyIn(folder.path)).map(({ by }) => by))]
   const plan = { branch: record.branch, busy, dirty: [], included: [], dropped: [] }
+  const ownGit = (await statOf(join(folder.path, '.git')))?.isDirectory()
   // Without git to tell, whatever is left in the folder counts as work.
   if (!(await isLinked(folder)))
-    return { ...plan, dirty: (await namesIn(folder.path)).filter((name) => name !== '.git') }
-  const [changed, { submodules, hidden }, { included, others }, dotGit] = await Promise.all([
-    dirtyPaths(folder),
+    return { ...plan, dirty: (await namesIn(folder.path)).filter((name) => name !== '.git' || ownGit) }
+  const [changed, { submodules, hidden }, { included, others }] = await Promise.all([
+    withoutFilters(folder).then(dirtyPaths),
     unwatchedPaths(folder),
     sortIgnored(folder),
-    statOf(join(folder.path, '.git')),
   ])
-  const dirty = new Set(dotGit?.isDirectory() ? [...changed, '.git'] : changed)
+  const dirty = new Set(ownGit ? [...changed, '.git'] : changed)
   for (const path of [...submodules, ...hidden])
     if (await touchedSince(join(folder.path, path), record.filledAt)) dirty.add(path)
   return { ...plan, dirty: [...dirty].sort(), included: await editedAmong(folder, included), dropped: others }
+}
+
+/** A name that is not UTF-8 reaches us garbled, so its file would pass for a deleted one and not be saved. */
+async function requireReadable(folder: string, paths: string[]): Promise<void> {
+  for (const path of paths)
+    if (path.includes('\uFFFD') && !(await statOf(join(folder, path))))
+      throw new Failure(409, 'unreadable-name', {
+        en: `${path} cannot be saved, because its name is not UTF-8. Rename or commit it with git first.`,
+        zh: `${path} 的名称不是 UTF-8，无法保存。请先重命名，或用 git 提交。`,
+      })
 }
 
 export async function remove(context: Context, tree: Tree, how: { force: boolean; reopen: boolean }): Promise<void> {
@@ -59,10 +70,11 @@ export async function remove(context: Context, tree: Tree, how: { force: boolean
     }
     throw new Failure(409, 'dirty', text, plan)
   }
+  const paths = [...plan.dirty, ...plan.included]
+  await requireReadable(folder.path, paths)
 
   await trees.step(tree, 'remove', async ({ signal }) => {
     const saves = await store.folder('worktree-saves', `${record.branch}-${Date.now()}`)
-    const paths = [...plan.dirty, ...plan.included]
     try {
       await Promise.all(['files', 'git'].map((name) => mkdir(join(saves, name))))
       await mirror(folder.path, join(saves, 'files'), paths)

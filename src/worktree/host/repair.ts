@@ -26,8 +26,8 @@ export async function repair(context: Context, tree: Tree): Promise<void> {
     )
       await attach(folder, record.saved.onBranch)
     await trees.update(tree, { state: 'claimed', saved: undefined, filledAt: 0 })
-  } else if (linked && (await commitOf(record.repo, `refs/heads/${record.branch}`))) {
-    if (!(await branchOf(folder))) await attach(folder, record.branch)
+  } else if (record.baseSha && (await commitOf(record.repo, `refs/heads/${record.branch}`))) {
+    if (linked && !(await branchOf(folder))) await attach(folder, record.branch)
     await trees.update(tree, { state: 'claimed' })
   } else if (record.state === 'moving') await vacate(context, tree)
   else if (record.state === 'reserved' && !linked) await unregister(folder)

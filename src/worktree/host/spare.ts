@@ -71,11 +71,11 @@ export async function checkOut(context: Context, tree: Tree, baseBranch: string,
 }
 
 export async function takeOver(context: Context, tree: Tree, spare: Tree): Promise<void> {
-  const { baseSha, fileNotes } = spare.record
+  const { baseBranch, baseSha, fileNotes } = spare.record
   await whileMoving(context, tree, async () => {
     await context.trees.update(spare, { state: 'moving' })
     await handOver(spare.folder, tree.folder).finally(() => vacate(context, spare))
-    await context.trees.update(tree, { state: 'spare', baseSha, fileNotes, filledAt: Date.now() })
+    await context.trees.update(tree, { state: 'spare', baseBranch, baseSha, fileNotes, filledAt: Date.now() })
   })
 }
 

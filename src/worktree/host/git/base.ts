@@ -20,6 +20,9 @@ export interface Tip {
 }
 
 export const QUIET_FETCH = [
+  // An agent can write `objects/info/alternates`, and git would start itself in each repository named there.
+  '-c',
+  'core.alternateRefsCommand=true',
   'fetch',
   '--quiet',
   '--no-tags',

@@ -66,8 +66,8 @@ export async function unfinishedOperation({ adminDir }: Folder): Promise<string 
 }
 
 /**
- * The folder for git that runs by itself after an agent acted. A filter's command runs in the worktree, where it could
- * be a script of the agent's, so all are off but the two that are known to be installed programs.
+ * The folder for git that only looks, or runs by itself, after an agent acted. A filter's command runs in the worktree,
+ * where it could be a script of the agent's, so all are off but the two that are known to be installed programs.
  */
 export async function withoutFilters(folder: Folder): Promise<Folder> {
   const rows = await configOf(folder.repo, '-z', '--get-regexp', String.raw`^filter\..*\.(clean|smudge|process)$`)

@@ -29,6 +29,11 @@ export async function locate(folder: string): Promise<Repo> {
   const { code, stdout, stderr } = await runGit(args, { cwd: folder, allow: [1, 128] })
   const [root, gitDir, common] = stdout.toString().split('\n')
   if (!root || !gitDir || !common) {
+    if (code === 128 && !/not a git repository|must be run in a work tree/.test(stderr))
+      throw new Failure(409, 'unreadable-repository', {
+        en: `Git cannot read the repository at ${folder}. ${stderr.trim()}`,
+        zh: `Git 无法读取 ${folder} 处的仓库。${stderr.trim()}`,
+      })
     const cause = /not a git repository/.test(stderr) ? '' : ` ${stderr.trim()}`
     throw new Failure(409, 'not-a-repository', {
       en: `${folder} is not in a git repository.${cause}`,
