@@ -1,7 +1,7 @@
 /** Worktrees through DSH's API and ours, with no page. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, call, runCode, textOf, write } from '../dev/driver/model.ts'
 import { newSide } from '../dev/driver/side-chats.ts'
@@ -112,6 +112,49 @@ test("a worktree loads its own copy of a package, commits LFS files, and is unse
   )
   expect(uninstalled).toContain("Cannot find module 'lib'")
   expect([installed, committed, files()]).toEqual(['own\n', 'old', before])
+})
+
+test('a worktree in the project starts from the remote tip with its files, offline too, and its work comes home', async () => {
+  const repo = desk.repo({ 'a.txt': 'a\n', '.gitignore': '*.key\n', '.worktreeinclude': 'app/*.key\n' })
+  const library = desk.repo({ 'lib.txt': 'pinned\n' })
+  git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library, 'lib')
+  git(repo, 'commit', '-qm', 'Library')
+  const origin = desk.folder()
+  git(origin, 'clone', '-q', repo, '.')
+  writeFiles(origin, { 'a.txt': 'pushed\n' })
+  git(origin, 'commit', '-qam', 'Pushed')
+  git(repo, 'remote', 'add', 'origin', origin)
+  git(repo, 'switch', '-qc', 'feature')
+  writeFiles(repo, { 'app/dev.key': 'key\n', 'other.key': '' })
+  const tip = git(origin, 'rev-parse', 'HEAD')
+  await desk.configure('worktree', { location: 'project' })
+  onTestFinished(async () => {
+    await desk.configure('worktree', { location: 'home' })
+  })
+
+  const chat = await desk.newChat(repo)
+  const results = await chat.run(
+    bash('cat a.txt app/dev.key lib/lib.txt; echo *.key'),
+    bash('echo work > b.txt && git add b.txt && git commit -qm Work && git status -s && echo committed'),
+  )
+  expect(results).toEqual(['pushed\nkey\npinned\n*.key\n', 'committed\n'])
+  const record = async () => (await http('GET', `/by-session/${chat.id}`)).body
+  await until('the base to follow', async () => (await record()).mainUpdated)
+  const { branch, ...rest } = await record()
+  expect(rest).toMatchObject({
+    path: join(repo, '.dsh/worktrees', branch),
+    baseBranch: 'main',
+    baseSha: tip,
+    note: null,
+  })
+  expect(git(repo, 'rev-parse', 'main')).toBe(tip)
+
+  await desk.call('worktree', 'bringHome', { branch, how: 'apply', preview: false })
+  expect([git(repo, 'status', '--porcelain'), read(repo, 'b.txt')]).toEqual(['?? b.txt', 'work\n'])
+
+  rmSync(origin, { recursive: true })
+  const { body: offline } = await http('POST', '/worktrees', { root: repo })
+  expect(offline).toMatchObject({ baseSha: tip, note: expect.stringContaining('last known tip') })
 })
 
 test('a goal as the first input works in the worktree', async () => {

@@ -58,7 +58,7 @@ export async function setUpWorktrees(files: Files = { 'a.txt': 'a\n' }, settings
     busy,
     reserve: async (folder = repo) => reserve(world.context, await projectAt(world.context, folder), null),
     /** A worktree that has had its first message, with everything that follows it done. */
-    async claimed(tree?: Awaited<ReturnType<typeof reserve>>) {
+    async claimed(this: void, tree?: Awaited<ReturnType<typeof reserve>>) {
       tree ??= await world.reserve()
       await world.lifecycle.ensure(tree)
       await world.lifecycle.finishing(tree)?.()
