@@ -158,7 +158,7 @@ test('the open file follows the disk and keeps its place, and its lines can be f
   await article.waitFor()
 })
 
-test('a revert takes only what is ticked, tells the agent, and can be undone', async () => {
+test('a revert takes only what is ticked, tells the agent even after a restart, and can be undone', async () => {
   const chat = await desk.newChat(desk.repo({ 'a.txt': 'a\r\n', 'b.txt': 'b\n', 'c.txt': 'c\n' }))
   await chat.run(
     [read('a.txt'), read('b.txt')],
@@ -190,6 +190,8 @@ test('a revert takes only what is ticked, tells the agent, and can be undone', a
   await button(dialog, 'Revert (2)').click()
   await expect.poll(disk).toEqual(['a\r\n', 'mine', false, false])
   await dialog.waitFor({ state: 'detached' })
+  await desk.restart()
+  await page.reload()
   const { requests } = await chat.turn('Go on.')
   expect(requests[0].messages.map(textOf).join('\n')).toMatch(/The user reverted .*"new.txt", "a.txt"/)
 

@@ -1,6 +1,7 @@
 /** The host half of Files. Its working parts load with the first turn or the first request. */
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { defineFeature } from '../../platform/host/feature.ts'
+import { lastingNotes } from '../../platform/host/lasting-notes.ts'
 import { filesApi, type FileContent } from '../protocol.ts'
 import { settings } from '../settings.ts'
 import type { Tracker } from './tracker.ts'
@@ -19,8 +20,9 @@ const viewing = () => import('./viewing.ts')
 export const files = defineFeature({
   id: 'files',
   settings,
-  ports: ['toolActivity'],
-  start({ scope, ports, store, settings, transport, chats, desks, report }): Files {
+  ports: ['toolActivity', 'delivery'],
+  async start({ scope, ports, store, settings, transport, chats, desks, report }): Promise<Files> {
+    const note = await lastingNotes(store, ports.delivery, 'revert')
     /** A side chat's page follows its parent's list under a key of its own. */
     const followers = new Set<{ owner: string; feed: 'count' | 'list'; key: string }>()
     let opened: Promise<Tracker> | undefined
@@ -33,7 +35,7 @@ export const files = defineFeature({
           report,
           isStaging: (path) => ports.toolActivity.isStaging(path),
           keepBytes: () => settings.get().keepMegabytes * 2 ** 20,
-          note: (chat, note) => chats.note(chat, note),
+          note,
           changed(chat) {
             for (const { owner, feed, key } of followers) if (owner === chat) served.changed(feed, key)
           },

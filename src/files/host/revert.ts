@@ -177,13 +177,9 @@ export async function revert(
 }
 
 /** What the agent is told. */
-export function revertNote(names: string[], undo: boolean): { text: string; summary: string } {
-  const summary = `${undo ? 'Undid the revert of' : 'Reverted'} ${names.length === 1 ? names[0] : `${names.length} files`}`
+export function revertNote(names: string[], undo: boolean): string {
   const more = names.length > MAX_NAMED_FILES ? ` and ${names.length - MAX_NAMED_FILES} more` : ''
   const list = names.slice(0, MAX_NAMED_FILES).map((name) => JSON.stringify(name))
   const what = undo ? 'undid a revert, which brought back the changes to' : "reverted this chat's changes to"
-  return {
-    summary,
-    text: `The user ${what} ${list.join(', ')}${more}. Read a file again before you rely on or edit it.`,
-  }
+  return `The user ${what} ${list.join(', ')}${more}. Read a file again before you rely on or edit it.`
 }

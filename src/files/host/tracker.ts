@@ -30,7 +30,7 @@ export interface TrackerNeeds {
   isStaging: (path: string) => boolean
   /** The ledger of this chat has changed. */
   changed(chat: string): void
-  note(chat: string, note: { text: string; summary: string }): Promise<void>
+  note(chat: string, text: string): Promise<void>
   report: (error: unknown) => void
 }
 

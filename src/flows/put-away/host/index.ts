@@ -7,7 +7,7 @@ import { createRegistry } from '../../../platform/registry.ts'
 import { terminal } from '../../../terminal/host/index.ts'
 import { worktree } from '../../../worktree/host/index.ts'
 import { named } from '../../../worktree/host/removal.ts'
-import { lastingNotes } from '../../lasting-notes.ts'
+import { lastingNotes } from '../../../platform/host/lasting-notes.ts'
 import { api, type Plan, type Target } from '../protocol.ts'
 import { isListed, survey, type Survey } from './survey.ts'
 

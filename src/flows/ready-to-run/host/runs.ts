@@ -2,7 +2,7 @@
 import * as z from 'zod'
 import type { Store } from '../../../platform/host/store.ts'
 import { fenced } from '../../excerpt.ts'
-import type { Tell } from '../../lasting-notes.ts'
+import type { Tell } from '../../../platform/host/lasting-notes.ts'
 import { run, type Run } from '../protocol.ts'
 
 const schema = run.extend({ path: z.string() })

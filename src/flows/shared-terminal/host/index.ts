@@ -2,7 +2,7 @@
 import * as z from 'zod'
 import { defineFeature } from '../../../platform/host/feature.ts'
 import { terminal } from '../../../terminal/host/index.ts'
-import { lastingNotes } from '../../lasting-notes.ts'
+import { lastingNotes } from '../../../platform/host/lasting-notes.ts'
 import { api } from '../protocol.ts'
 import type { Session } from './session.ts'
 import { createShares } from './shares.ts'

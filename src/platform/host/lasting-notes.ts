@@ -1,7 +1,7 @@
 /** Notes that a chat's model reads at its next step, however late. A note in DSH's own queue is dropped when DSH stops. */
 import * as z from 'zod'
-import type { DeliveryPort } from '../dsh/ports/host/delivery.ts'
-import type { Store } from '../platform/host/store.ts'
+import type { DeliveryPort } from '../../dsh/ports/host/delivery.ts'
+import type { Store } from './store.ts'
 
 export type Tell = (chat: string, text: string) => Promise<void>
 
