@@ -1,7 +1,7 @@
 // Values that belong to Node or to a module, such as `Math.max` or `path.join`. A snapshot holds the way to each.
 import { Dirent, Stats } from 'node:fs'
 import { isBuiltin } from 'node:module'
-import { promisify, types } from 'node:util'
+import { inspect, promisify, types } from 'node:util'
 import { crc32 } from 'node:zlib'
 import { compiledText, stampIn } from '../marks.ts'
 import type { ModuleRequest } from '../modules.ts'
@@ -41,8 +41,24 @@ export const isModule = (origin: Origin): origin is ModuleRequest => origin.how 
 /** A package or a project file, which may differ when it is loaded again. */
 export const isForeign = (origin: Origin): origin is ModuleRequest => isModule(origin) && !isBuiltin(origin.specifier)
 
-/** Tells whether a module's function is still the same one. */
+const isProjects = (origin: Origin): boolean =>
+  isForeign(origin) && /^(?:\.|\/|file:)(?!.*node_modules)/.test(origin.specifier)
+
+/** An object's keys, primitive values and lengths of arrays. */
+function outlineOf(holder: object): string {
+  const outline = (member: unknown): unknown => (isObject(member) ? ownValue(member, 'length') : member)
+  return inspect(
+    Object.keys(holder).map((key) => [key, outline(ownValue(holder, key))]),
+    { depth: 1, maxArrayLength: null, maxStringLength: null, customInspect: false },
+  )
+}
+
+/** Tells whether a module's function, or a project file's object with methods, is still the same. */
 export function fingerprintOf(origin: Origin, value: unknown): number {
+  if (isProjects(origin) && typeof value === 'object' && value && !types.isProxy(value)) {
+    const isData = isPlain(value) && !types.isModuleNamespaceObject(value) && !Object.hasOwn(value, 'constructor')
+    if (isData) return crc32(outlineOf(value))
+  }
   const fn = typeof value === 'function' ? value : ownValue(value, 'constructor')
   return isForeign(origin) && typeof fn === 'function' ? crc32(compiledText(fn)) : 0
 }
@@ -52,8 +68,11 @@ export function isOpenPrototype(prototype: object, { origin }: Known): boolean {
   if (OPEN_PROTOTYPES.has(prototype)) return true
   // A package may keep state in a WeakMap anywhere. The project's own classes are taken at their text.
   const owner = ownValue(prototype, 'constructor')
-  const isProjects = isForeign(origin) && /^(?:\.|\/|file:)(?!.*node_modules)/.test(origin.specifier)
-  return isProjects && typeof owner === 'function' && !/#[\w$]|\.(?:[gs]et|add|has)\(this\b/.test(compiledText(owner))
+  return (
+    isProjects(origin) &&
+    typeof owner === 'function' &&
+    !/#[\w$]|\.(?:[gs]et|add|has)\(this\b/.test(compiledText(owner))
+  )
 }
 
 export async function loadOrigin(realm: Realm, origin: Origin): Promise<{ exports: unknown }> {

@@ -305,3 +305,11 @@ test('a promisified exec comes back', async () => {
   const cell = `import { exec } from 'node:child_process'; const run = require('util').promisify(exec)`
   expect(await expectSame([cell], `(await run('echo hi')).stdout.trim()`)).toBe('hi')
 })
+
+test("a project file's object with methods is named once it has been changed", async () => {
+  const store = 'module.exports = { items: [], limit: 1, add(item) { this.items.push(item) } }'
+  const repl = start({ 'a.cjs': store, 'b.cjs': store, 'c.cjs': store })
+  await repl.run(`const a = require('./a.cjs'), b = require('./b.cjs'), c = require('./c.cjs'); a.add(1); b.limit = 2`)
+  const { restored } = await restart(repl)
+  expect([Object.keys(reasons(restored)), restored.names]).toEqual([['a', 'b'], ['c']])
+})
