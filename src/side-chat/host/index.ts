@@ -23,11 +23,6 @@ export interface SideChats {
   reopen(id: string): Promise<SideChat>
   /** Ends its turn and its jobs, and leaves it open. */
   stop(id: string): Promise<void>
-  /**
-   * Tells a side chat's parent something, labelled with the side chat's id. The parent reads it at its next step;
-   * with `wake`, it is queued for a turn of its own.
-   */
-  tellParent(id: string, text: string, options?: { wake?: boolean }): Promise<void>
   /** Calls back when any of a parent's side chats is made, closed, reopened, promoted or otherwise changed. */
   onChange(scope: Scope, listener: (parent: string) => void): void
 }
@@ -41,7 +36,7 @@ export const sideChat = defineFeature({
   settings: sideChatSettings,
   ports: ['childChats', 'chatLog', 'delivery', 'approval', 'commands'],
   async start(platform): Promise<SideChats> {
-    const { scope, ports, store, settings, transport, chats, desks } = platform
+    const { scope, ports, store, settings, transport, desks } = platform
     const { childChats, delivery, commands } = ports
     const listeners = createRegistry<(parent: string) => void>()
     const records = await loadRecords(store, (parent) => listeners.get().forEach((listener) => listener(parent)))
@@ -69,12 +64,6 @@ export const sideChat = defineFeature({
       close: (id) => sides.close(id),
       reopen: async (id) => viewOf(await sides.reopen(id)),
       stop: async (id) => childChats.stop(sides.get(id).id),
-      async tellParent(id, words, { wake = false } = {}) {
-        const { parent } = sides.get(id)
-        const text = fromSide(id, words)
-        if (wake) await delivery.send(parent, { key: randomUUID(), text, from: id })
-        else await chats.note(parent, { text, summary: text })
-      },
       onChange: (owner, listener) => listeners.add(owner, listener),
     }
 
