@@ -22,6 +22,10 @@ const tasks: Record<string, () => unknown> = {
     ensureChromium()
     run('vitest', 'run', ...args)
   },
+  stress() {
+    process.env.STRESS = 'full'
+    run('vitest', 'run', '--maxWorkers=1', ...(args.length > 0 ? args : ['']).map((name) => `tests/stress/${name}`))
+  },
   bench() {
     ensureChromium()
     run('node', 'bench/run.ts', ...args)

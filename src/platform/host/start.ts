@@ -11,6 +11,7 @@ import { createRuntime, type Part } from '../runtime.ts'
 import { createScope } from '../scope.ts'
 import { createDesks } from './desks.ts'
 import type { Diagnosis, HostFeature, Inspector } from './feature.ts'
+import { storeOwnership } from './owner.ts'
 import { createComposer } from './prompt.ts'
 import { loadSettings } from './settings/settings.ts'
 import { createStore } from './store.ts'
@@ -63,6 +64,7 @@ export async function startHost(
     changed()
   }
   const store = createStore(join(home, 'devdesk'), ({ text }) => addProblem(text))
+  const ownStore = storeOwnership(store.root, root)
   const specs = new Map(features.flatMap(({ id, settings }) => (settings ? [[id, settings] as const] : [])))
   const settings = await loadSettings({
     specs,
@@ -118,6 +120,7 @@ export async function startHost(
     enabled: () => settings.all()[feature.id]?.enabled !== false,
     start(scope, ports, need) {
       const { id } = feature
+      if (feature.settings) ownStore()
       const { desks, composer } = need('core') as Core
       return feature.start({
         scope,
