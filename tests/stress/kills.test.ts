@@ -88,8 +88,11 @@ test(`${KILLS} kills lose nothing, repeat nothing and leave nothing running`, { 
         )
       ).close()
 
-    if (seen.written) expect(read(join(seen.folder, 'uncommitted.txt')), where).toBe(`draft ${round}`)
-    if (seen.committed) expect(git(seen.folder, 'show', 'HEAD:committed.txt'), where).toBe(`done ${round}`)
+    const lost = [
+      seen.written && read(join(seen.folder, 'uncommitted.txt')) !== `draft ${round}` && 'the uncommitted file',
+      seen.committed && git(seen.folder, 'show', 'HEAD:committed.txt') !== `done ${round}` && 'the commit',
+    ]
+    expect(lost.filter(Boolean), where).toEqual([])
     for (const { folder } of listed) {
       const effects = read(join(folder!, 'effects.log')).split('\n')
       expect(effects, where).toEqual([...new Set(effects)])
