@@ -152,6 +152,7 @@ test('a blocked page slows a flood and loses nothing; a hidden one does not slow
   expect(await page.evaluate(() => globalThis.seen)).toEqual({ next: LINES + 1, wrong: 0 })
 
   await terminal.enter('until [ -e go ]; do sleep 0.02; done; seq 500000; touch done')
+  await terminal.sees(/touch done$/, 20)
   await setHidden(page, true)
   spawnSync('touch', [join(folder, 'go')])
   await expect.poll(() => existsSync(join(folder, 'done'))).toBe(true)

@@ -5,6 +5,7 @@ import * as z from 'zod'
 import { codeOf, messageOf } from '../../platform/failure.ts'
 import { writePrivate, type Collection, type Store } from '../../platform/host/store.ts'
 import { size, type Size } from '../protocol.ts'
+import { copyOf, giveBack } from './spares.ts'
 
 const savedTab = z.object({
   id: z.uuid(),
@@ -57,7 +58,9 @@ function openHistories(store: Store, report: (error: unknown) => void): Historie
     },
     async put(id, { screen, ...header }) {
       await store.folder(HISTORIES)
-      await writePrivate(fileOf(id), Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), screen]))
+      const bytes = copyOf(Buffer.from(`${JSON.stringify(header)}\n`), screen)
+      await writePrivate(fileOf(id), bytes)
+      giveBack(bytes)
     },
     async delete(id) {
       // A crash in the middle of a save leaves a temporary file with the same beginning.

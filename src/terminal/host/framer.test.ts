@@ -61,3 +61,9 @@ test('a tail gives the newest whole characters, once', async () => {
     { seed: 5 },
   )
 })
+
+test('a byte that is not UTF-8 shows as a replacement character', () => {
+  let sent = Buffer.alloc(0)
+  new Framer((frame) => (sent = Buffer.concat([sent, frame]))).push(Buffer.from('caf\xe9 au lait', 'latin1'))
+  expect(sent).toEqual(Buffer.from('caf\ufffd au lait'))
+})

@@ -2,6 +2,9 @@
  * Gathers a program's output into frames that end between characters and between escape sequences.
  * A snapshot taken between two frames is then complete, and the next frame makes sense without the one before.
  */
+import { isUtf8 } from 'node:buffer'
+import { borrow, giveBack } from './spares.ts'
+
 const ESC = 0x1b
 /** A PTY gives 4 kB at a time. Larger frames cost less a byte; smaller ones keep each parse short. */
 const FRAME_BYTES = 32 * 1024
@@ -12,12 +15,17 @@ const MAX_HELD = 256 * 1024
 /** An escape sequence, or a control string with the first half of its terminator, that runs to the end. */
 const OPEN_SEQUENCE = /^\x1b(?:[ -/]*|\[[ -?]*|\][^\x07\x18\x1a\x1b]*\x1b?|[PX^_][^\x18\x1a\x1b]*\x1b?)$/
 
+/** Most sequences close within a few bytes, which saves making a string of all the text that follows. */
+const isOpen = (bytes: Buffer, start: number): boolean =>
+  bytes.length - start <= MAX_HELD &&
+  [start + 64, bytes.length].every((end) => OPEN_SEQUENCE.test(bytes.toString('latin1', start, end)))
+
 /** How many of the bytes are whole characters and sequences. */
 export function wholeLength(bytes: Buffer): number {
   const last = bytes.lastIndexOf(ESC)
   const before = last > 0 && last === bytes.length - 1 ? bytes.lastIndexOf(ESC, last - 1) : -1
   for (const start of [before, last]) {
-    if (start >= 0 && bytes.length - start <= MAX_HELD && OPEN_SEQUENCE.test(bytes.toString('latin1', start))) {
+    if (start >= 0 && isOpen(bytes, start)) {
       return start
     }
   }
@@ -30,18 +38,27 @@ export function wholeLength(bytes: Buffer): number {
 }
 
 export class Framer {
-  #chunks: Uint8Array[] = []
+  #bytes = borrow(2 * FRAME_BYTES)
+  #length = 0
   #fresh = 0
   #timer: NodeJS.Timeout | undefined
   readonly #emit: (frame: Buffer) => void
 
+  /** A frame is valid only during the call. */
   constructor(emit: (frame: Buffer) => void) {
     this.#emit = emit
   }
 
   /** Output after a quiet spell, such as the echo of a key, goes out at once. */
   push(bytes: Uint8Array): void {
-    this.#chunks.push(bytes)
+    if (this.#length + bytes.length > this.#bytes.length) {
+      const larger = borrow(2 * (this.#length + bytes.length))
+      this.#bytes.copy(larger, 0, 0, this.#length)
+      giveBack(this.#bytes)
+      this.#bytes = larger
+    }
+    this.#bytes.set(bytes, this.#length)
+    this.#length += bytes.length
     this.#fresh += bytes.length
     if (!this.#timer || this.#fresh >= FRAME_BYTES) this.#flush(wholeLength)
     this.#timer ??= setTimeout(() => {
@@ -61,10 +78,11 @@ export class Framer {
   }
 
   #flush(lengthOf: (bytes: Buffer) => number): void {
-    const bytes = Buffer.concat(this.#chunks)
-    const length = lengthOf(bytes)
-    this.#chunks = length < bytes.length ? [bytes.subarray(length)] : []
+    const bytes = this.#bytes.subarray(0, this.#length)
+    const frame = bytes.subarray(0, lengthOf(bytes))
     this.#fresh = 0
-    if (length > 0) this.#emit(bytes.subarray(0, length))
+    // xterm would skip bytes that are not UTF-8. Decoding puts a visible mark in their place.
+    if (frame.length > 0) this.#emit(isUtf8(frame) ? frame : Buffer.from(frame.toString()))
+    this.#length = bytes.copy(bytes, 0, frame.length)
   }
 }

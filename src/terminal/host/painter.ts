@@ -3,6 +3,7 @@
  * It reads xterm's cell arrays directly: this runs on the host's main thread for every new viewer and every save,
  * and xterm's serialize add-on would block it many times as long.
  */
+import { borrow, giveBack } from './spares.ts'
 import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from './xterm-state.ts'
 import type { Extended, Grid, Row, State } from './xterm-state.ts'
 
@@ -33,9 +34,10 @@ export class Painter {
     this.#state = state
     this.#cols = cols
     // Usually enough, and the part that stays unwritten takes no memory.
-    this.#bytes = Buffer.allocUnsafe(state.buffers.normal.lines.length * cols * 2)
+    this.#bytes = borrow(state.buffers.normal.lines.length * cols * 2)
   }
 
+  /** A borrowed buffer, which the caller may give back. */
   finish(): Buffer {
     return this.#bytes.subarray(0, this.#length)
   }
@@ -169,8 +171,9 @@ export class Painter {
 
   #reserve(size: number): void {
     if (this.#length + size <= this.#bytes.length) return
-    const larger = Buffer.allocUnsafe((this.#length + size) * 2)
+    const larger = borrow((this.#length + size) * 2)
     this.#bytes.copy(larger, 0, 0, this.#length)
+    giveBack(this.#bytes)
     this.#bytes = larger
   }
 }

@@ -2,6 +2,7 @@
 import type { WebSocket } from 'ws'
 import { Failure } from '../../platform/failure.ts'
 import { viewerMessage, type Size, type ViewerMessage } from '../protocol.ts'
+import { copyOf, giveBack } from './spares.ts'
 import type { Tab } from './tab.ts'
 import type { Viewer } from './viewers.ts'
 
@@ -18,7 +19,11 @@ export interface Target {
 
 export function view(socket: WebSocket, target: Target): void {
   const viewer: Viewer = {
-    send: (message) => socket.send(Buffer.isBuffer(message) ? message : JSON.stringify(message)),
+    send(message) {
+      if (!Buffer.isBuffer(message)) return socket.send(JSON.stringify(message))
+      const bytes = copyOf(message)
+      socket.send(bytes, () => giveBack(bytes))
+    },
     dismiss: () => socket.close(NORMAL, 'closed'),
   }
   let found: Promise<Tab> | undefined

@@ -12,6 +12,7 @@ import { Framer } from './framer.ts'
 import type { Launcher, Request } from './launcher.ts'
 import { folderOf } from './processes.ts'
 import type { Screen } from './screen.ts'
+import { giveBack } from './spares.ts'
 import { Tail } from './tail.ts'
 import type { TerminalTab } from './types.ts'
 import { Viewers } from './viewers.ts'
@@ -237,7 +238,9 @@ export class Tab implements TerminalTab {
     const history = this.#history()
     const unreported = this.#pty && !this.#screen?.commands.cwd && (await folderOf(this.#pty.pid))
     if (unreported && unreported !== this.info.cwd) this.update({ cwd: unreported })
-    if (history) await this.#needs.histories.put(this.info.id, history)
-    return history?.screen.length ?? 0
+    if (!history) return 0
+    await this.#needs.histories.put(this.info.id, history)
+    giveBack(history.screen)
+    return history.screen.length
   }
 }

@@ -10,6 +10,7 @@ const SAMPLE_BYTES = 1024
 export const SILENCE_MS = 15_000
 
 export interface Viewer {
+  /** The bytes are valid only during the call. */
   send(message: HostMessage | Buffer): void
   /** The tab is gone. */
   dismiss(): void

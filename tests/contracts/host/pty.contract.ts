@@ -7,7 +7,7 @@ import type { HostContract } from '../contract.ts'
 async function start(port: PtyPort, cwd: string, argv: string[], graceMs = 2000) {
   const chunks: Uint8Array[] = []
   const spec = { argv, cwd, env: { MY_TOKEN: 'given' }, type: 'xterm-256color', cols: 91, rows: 17, graceMs }
-  const pty = await port.spawn({ ...spec, onOutput: (bytes) => chunks.push(bytes) })
+  const pty = await port.spawn({ ...spec, onOutput: (bytes) => chunks.push(Buffer.from(bytes)) })
   const text = () => Buffer.concat(chunks).toString()
   return { pty, text, sees: (pattern: RegExp) => until(String(pattern), () => pattern.exec(text())) }
 }

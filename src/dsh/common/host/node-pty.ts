@@ -1,6 +1,6 @@
 /** The node-pty object behind one of DSH's terminals. It is private, and the only way to pause or, on 0.1, resize. */
 import { readSync } from 'node:fs'
-import type { Readable } from 'node:stream'
+import type { Socket } from 'node:net'
 
 export interface NodePty {
   write(bytes: Uint8Array): void
@@ -12,12 +12,13 @@ export interface NodePty {
 
 interface UnixInternals {
   fd?: number
-  _socket?: Readable
+  _socket?: Socket & { _handle?: { useUserBuffer?(buffer: Buffer): void } }
   _writeStream?: { dispose?(): void }
 }
 
 /** More than a kernel holds for a PTY. A job that outlives its shell could otherwise keep the last read going. */
 const MAX_LAST_READS = 256
+const READ_BYTES = 16 * 1024
 
 export function nodePtyOf(handle: object): NodePty | undefined {
   const { terminal } = handle as { terminal?: Partial<NodePty> }
@@ -26,14 +27,41 @@ export function nodePtyOf(handle: object): NodePty | undefined {
 }
 
 /**
+ * On DSH's way, each read is a new buffer, a string and another buffer, and a flood leaves tens of megabytes of them
+ * to collect. This switches the socket to what Node's `onread` option sets up: every read goes into one buffer and
+ * straight to `output`. Gives false, having changed nothing, where that cannot be done.
+ */
+export function readInPlace(terminal: NodePty, output: (bytes: Uint8Array) => void): boolean {
+  const { fd, _socket: socket } = terminal as UnixInternals
+  if (process.platform === 'win32' || fd === undefined || socket?.bytesRead !== 0) return false
+  const symbols = Object.getOwnPropertySymbols(socket)
+  const [target, callback] = ['kBuffer', 'kBufferCb'].map((name) => symbols.find((key) => key.description === name))
+  if (!target || !callback || !socket._handle?.useUserBuffer) return false
+  const buffer = Buffer.allocUnsafeSlow(READ_BYTES)
+  const onRead = (length: number): boolean => {
+    output(buffer.subarray(0, length))
+    return !socket.isPaused()
+  }
+  Object.assign(socket, { [target]: buffer, [callback]: onRead })
+  socket._handle.useUserBuffer(buffer)
+  return true
+}
+
+/**
  * A program's last output is lost in two ways: libuv takes a hang-up after a short read for the end of the stream,
  * and node-pty destroys a paused stream 200 ms after the exit. Both go through the stream, so it reads the rest first.
+ * The rest goes to `output` if that reads in place, and otherwise into the stream.
  */
-export function keepLastOutput(terminal: NodePty, closing: () => void): void {
+export function keepLastOutput(
+  terminal: NodePty,
+  output: ((bytes: Uint8Array) => void) | undefined,
+  closing: () => void,
+): void {
   const { fd, _socket: socket, _writeStream: input } = terminal as UnixInternals
   if (process.platform === 'win32' || fd === undefined || !socket) return
   const push = socket.push.bind(socket)
   const destroy = socket.destroy.bind(socket)
+  const deliver = output ?? push
   let drained = false
   const drain = (): void => {
     if (drained) return
@@ -43,7 +71,7 @@ export function keepLastOutput(terminal: NodePty, closing: () => void): void {
         const bytes = Buffer.allocUnsafe(4096)
         const length = readSync(fd, bytes)
         if (length === 0) break
-        push(bytes.subarray(0, length))
+        deliver(bytes.subarray(0, length))
       }
     } catch {
       // EIO or EAGAIN: there is no more.

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import type { Adapter } from '../adapter.ts'
 import { service } from '../cordis.ts'
-import { keepLastOutput, nodePtyOf, type NodePty } from './node-pty.ts'
+import { keepLastOutput, nodePtyOf, readInPlace, type NodePty } from './node-pty.ts'
 import type { Pty, PtyExit, PtyPort, PtySignal, PtySpec } from '../../ports/host/pty.ts'
 
 interface Handle {
@@ -42,8 +42,9 @@ async function spawn(subprocess: Subprocess, spec: PtySpec): Promise<Pty> {
   }
   let open: NodePty | undefined = terminal
   let alive = true
-  keepLastOutput(terminal, () => (open = undefined))
-  handle.output.on('data', (bytes: Buffer) => spec.onOutput(bytes))
+  const output = (bytes: Uint8Array): void => spec.onOutput(bytes)
+  keepLastOutput(terminal, readInPlace(terminal, output) ? output : undefined, () => (open = undefined))
+  handle.output.on('data', output)
   const exited = handle.done.then(async (exit) => {
     open = undefined
     alive = false

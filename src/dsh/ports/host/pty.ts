@@ -19,7 +19,10 @@ export interface PtySpec {
   rows: number
   /** How long `terminate` waits before it kills. */
   graceMs: number
-  /** Gets every byte of output, also what was still unread, or paused, when the program ended. */
+  /**
+   * Gets every byte of output, also what was still unread, or paused, when the program ended.
+   * `bytes` is valid only during the call.
+   */
   onOutput(bytes: Uint8Array): void
 }
 
