@@ -21,6 +21,8 @@ export interface HostWorld {
   folder(files?: Files, name?: string): string
   newChat(project: string, options?: { ptc?: boolean }): Promise<ChatDriver>
   chat(id: string): ChatDriver
+  /** Tells DSH what a package's `./typert` export would, until the result is called. */
+  declareApi(manifest: object): () => unknown
 }
 
 /** The page starts on `chat`, which has had one turn. Everything else happens outside the page. */

@@ -5,5 +5,6 @@ import { RELEASES, switchToStandIn } from './switch.ts'
 describe.each(RELEASES)('the stand-in for %s', async (release) => {
   switchToStandIn(release)
   // That contract is about DSH's own Cordis tools, of which a stand-in could only offer a copy of our expectations.
-  await testHostContracts(['cordis-tools'])
+  // And the stand-in has no Typert gateway.
+  await testHostContracts(['cordis-tools', 'remote'])
 })
