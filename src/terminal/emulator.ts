@@ -2,6 +2,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import type { Terminal } from '@xterm/headless'
 import { MAX_SIZE } from './limits.ts'
+import { printPlainTextDirectly } from './printer.ts'
 
 export type Emulator = Pick<Terminal, 'buffer' | 'cols' | 'rows' | 'parser' | 'registerMarker' | 'unicode' | 'write'>
 
@@ -19,6 +20,7 @@ export function prepare(emulator: Emulator & { loadAddon(addon: Unicode11Addon):
   emulator.loadAddon(new Unicode11Addon())
   // Emoji are two cells wide, as programs expect.
   emulator.unicode.activeVersion = '11'
+  printPlainTextDirectly(emulator)
   // xterm loops as often as these sequences say, so a few bytes in a file could freeze the host for minutes.
   for (const final of 'LMSTIZb') {
     coreOf(emulator).registerCsiHandler({ final }, ({ params }) => {

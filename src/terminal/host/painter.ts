@@ -4,8 +4,8 @@
  * and xterm's serialize add-on would block it many times as long.
  */
 import { borrow, giveBack } from './spares.ts'
-import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from './xterm-state.ts'
-import type { Extended, Grid, Row, State } from './xterm-state.ts'
+import { CODE_POINT, COLOUR, COMBINED, HAS_EXTENDED, sgrOf, WIDTH_SHIFT } from '../xterm-state.ts'
+import type { Extended, Grid, Row, State } from '../xterm-state.ts'
 
 const HAS_TEXT = CODE_POINT | COMBINED
 const NARROW = 1 << WIDTH_SHIFT

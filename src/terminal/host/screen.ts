@@ -4,7 +4,7 @@ import { Commands } from '../commands.ts'
 import { EMULATOR_OPTIONS, parseNow, textOf, prepare } from '../emulator.ts'
 import type { Colours, Size } from '../protocol.ts'
 import { historyOf, snapshotOf } from './snapshot.ts'
-import { recycleRowsInPlace } from './xterm-state.ts'
+import { recycleRowsInPlace } from '../xterm-state.ts'
 
 recycleRowsInPlace(new Terminal({ cols: 2, rows: 2 }))
 

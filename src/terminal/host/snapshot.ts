@@ -2,7 +2,7 @@
 import type { Terminal } from '@xterm/headless'
 import type { Commands } from '../commands.ts'
 import { Painter } from './painter.ts'
-import { stateOf, type Charset, type Grid, type State } from './xterm-state.ts'
+import { stateOf, type Charset, type Grid, type State } from '../xterm-state.ts'
 
 const MOUSE_TRACKING = { none: 0, x10: 9, vt200: 1000, drag: 1002, any: 1003 }
 const MOUSE_ENCODING: Record<string, number> = { SGR: 1006, SGR_PIXELS: 1016 }

@@ -1,8 +1,8 @@
 /**
- * The parts of xterm's state that a snapshot needs and its public API hides, or gives only cell by cell.
- * xterm is bundled at one version, and the snapshot's tests hold this description to it.
+ * The parts of xterm's state that snapshots and printing need and its public API hides, or gives only cell by cell.
+ * xterm is bundled at one version, and their tests hold this description to it.
  */
-import type { Emulator } from '../emulator.ts'
+import type { Emulator } from './emulator.ts'
 
 export interface Pen {
   fg: number
@@ -42,9 +42,22 @@ export interface Grid {
 
 export interface State {
   buffers: { normal: Grid; alt: Grid; active: Grid }
-  coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } }
+  coreService: {
+    modes: { insertMode: boolean }
+    isCursorHidden: boolean
+    decPrivateModes: { wraparound: boolean; cursorStyle?: string; cursorBlink?: boolean }
+  }
   coreMouseService: { activeEncoding: string }
-  _inputHandler: { _curAttrData: Pen }
+  optionsService: { rawOptions: { screenReaderMode: boolean } }
+  unicodeService: { wcwidth(code: number): number }
+  _bufferService: { cols: number; buffer: Grid }
+  _inputHandler: {
+    _curAttrData: Pen
+    /** The width of the character before, doubled; 0 after a control. */
+    _parser: { precedingJoinState: number }
+    _dirtyRowTracker: { markDirty(y: number): void }
+    print(codes: Uint32Array, start: number, end: number): void
+  }
   _charsetService: { glevel: number; charset: Charset; _charsets: Charset[] }
   _oscLinkService: { getLinkData(id: number): { uri: string } | undefined }
 }
@@ -55,8 +68,8 @@ export function stateOf(emulator: Emulator): State {
 
 /**
  * xterm gives each row that scrolls off two new objects. They live long enough to make V8 enlarge its young heap by
- * tens of megabytes in a flood. The row is being blanked, and entries that no cell points to are never read, so the
- * old objects can stay.
+ * tens of megabytes in a flood. The row is being blanked, so the old objects can stay, unless they hold combined
+ * characters, which a reflow would copy over live ones.
  */
 export function recycleRowsInPlace(emulator: Emulator): void {
   type Recycled = Row & { copyFrom: (this: Recycled, blank: Recycled) => void }
@@ -65,6 +78,7 @@ export function recycleRowsInPlace(emulator: Emulator): void {
   rows.copyFrom = function (blank) {
     if (this._data.length !== blank._data.length || (blank._data[2] ?? 0) & HAS_EXTENDED)
       return copyFrom.call(this, blank)
+    for (const _column in this._combined) return copyFrom.call(this, blank)
     this._data.set(blank._data)
     this.isWrapped = blank.isWrapped
   }
