@@ -18,11 +18,9 @@ function cellsAfter(writes: string[], direct: boolean) {
 }
 
 const text = fc.constantFrom('a', 'quite a long text', '你好', '😀', '\u0301', '\u200d', '\ufe0f', 'ñ─', '\x7f')
-const sequences = '[D [3D [A [2G [9G [K [P [2@ [3b [31;44m [4:3m [m [4h [4l [?7l [?7h [?1049h [?1049l (0 (B c'
-const control = fc.constantFrom(
-  ...['\r', '\n', '\b', '\t', '\x1b]8;;https://example.com/\x07', '\x1b]8;;\x07'],
-  ...sequences.split(' ').map((sequence) => `\x1b${sequence}`),
-)
+const sequences =
+  '[D [3D [A [2G [9G [K [P [2@ [3b [31;44m [4:3m [m [4h [4l [?7l [?7h [?1049h [?1049l (0 (B c ]8;;https://example.com/\x07 ]8;;\x07'
+const control = fc.constantFrom(...'\r\n\b\t'.split(''), ...sequences.split(' ').map((sequence) => `\x1b${sequence}`))
 const write = fc.array(fc.oneof(text, control), { maxLength: 15, size: 'max' }).map((pieces) => pieces.join(''))
 
 test('every cell is what xterm itself would have printed', async () => {

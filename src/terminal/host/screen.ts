@@ -5,6 +5,7 @@ import { EMULATOR_OPTIONS, parseNow, textOf, prepare } from '../emulator.ts'
 import type { Colours, Size } from '../protocol.ts'
 import { historyOf, snapshotOf } from './snapshot.ts'
 import { recycleRowsInPlace } from '../xterm-state.ts'
+import { sweepAfter } from './young-heap.ts'
 
 recycleRowsInPlace(new Terminal({ cols: 2, rows: 2 }))
 
@@ -50,6 +51,7 @@ export class Screen {
 
   write(data: string | Buffer): void {
     parseNow(this.#terminal, data)
+    sweepAfter(data.length)
   }
 
   resize({ cols, rows }: Size): void {
