@@ -9,8 +9,9 @@ import { bash, runCode, textOf, write } from '../dev/driver/model.ts'
 import { newSide, sidePanel } from '../dev/driver/side-chats.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { cell, isRunning } from './support/repl.ts'
+import { cell } from './support/repl.ts'
 
 const env = plainShell()
 const desk = setUpDesk({ env })

@@ -2,6 +2,7 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { publint } from 'publint'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { pack } from '../dev/build/pack.ts'
 import { dsh, serve } from '../dev/driver/dsh.ts'
@@ -32,9 +33,12 @@ async function expectWorking(home: string) {
   expect(await (await fetch(running.url)).text()).toContain('dsh-devdesk')
 }
 
-test('the tarball installs with one command, and needs no build approval or download', async () => {
+test('the tarball passes publint, installs with one command, and needs no build approval or download', async () => {
   const home = join(scratch, 'from tarball')
-  const printed = await dsh(home, 'plugin', '--profile', 'web', 'add', '--offline', await pack(scratch))
+  const tarball = await pack(scratch)
+  const { messages } = await publint({ pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer } })
+  expect(messages.filter(({ type }) => type !== 'suggestion')).toEqual([])
+  const printed = await dsh(home, 'plugin', '--profile', 'web', 'add', '--offline', tarball)
   expect(printed).not.toMatch(/build|WARN/i)
   await expectWorking(home)
 })

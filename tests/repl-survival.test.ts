@@ -3,8 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, runCode } from '../dev/driver/model.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { cell, cells, isRunning, kernelsOf, startCell } from './support/repl.ts'
+import { cell, cells, kernelsOf, startCell } from './support/repl.ts'
 
 describe('with a sandbox', () => {
   const desk = setUpDesk({ config: { repl: { heapMb: 128 } } })

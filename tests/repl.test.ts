@@ -6,8 +6,9 @@ import { writeFiles } from '../dev/driver/folders.ts'
 import { call, runCode, textOf } from '../dev/driver/model.ts'
 import { cachedText, newSide } from '../dev/driver/side-chats.ts'
 import cases from '../src/repl/kernel/cases.json' with { type: 'json' }
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { cell, cells, isRunning, startCell } from './support/repl.ts'
+import { cell, cells, startCell } from './support/repl.ts'
 
 const desk = setUpDesk()
 const ptc = (files = {}) => desk.newChat(desk.folder(files, "项目 'one'"), { ptc: true })

@@ -1,5 +1,5 @@
 /** What the Files panel and the host say to each other. File content travels apart, on the `raw` and `kept` routes. */
-import { z } from 'zod'
+import * as z from 'zod'
 import { call, feed } from '../platform/api.ts'
 
 export type FileKind = 'text' | 'image' | 'pdf' | 'audio' | 'video' | 'binary'

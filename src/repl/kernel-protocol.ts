@@ -1,6 +1,6 @@
 // What crosses between the host and a kernel process. Messages are lines of JSON. The kernel runs the model's code, so
 // the host parses all that it sends with these schemas. The kernel imports only the types, and never loads zod.
-import { z } from 'zod'
+import * as z from 'zod'
 
 export interface ToolDescription {
   name: string

@@ -1,5 +1,5 @@
 /** What crosses the wire for worktrees. */
-import { z } from 'zod'
+import * as z from 'zod'
 import type { BlankChoice } from '../dsh/ports/client/blank-chats.ts'
 import { call, feed } from '../platform/api.ts'
 import type { Localized } from '../platform/failure.ts'

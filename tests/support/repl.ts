@@ -1,9 +1,9 @@
 /** What the REPL's tests and benchmarks share. */
-import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ChatDriver } from '../../dev/driver/chat.ts'
 import { runCode, textOf } from '../../dev/driver/model.ts'
+import { childrenOf, type Process } from '../../dev/driver/processes.ts'
 import { until } from '../../dev/driver/until.ts'
 
 /** Runs the cells in one turn, and gives their results as the model received them. */
@@ -11,24 +11,8 @@ export const cells = (chat: ChatDriver, ...codes: string[]): Promise<string[]> =
 
 export const cell = async (chat: ChatDriver, code: string): Promise<string> => (await cells(chat, code))[0]!
 
-/** Every process that runs, leaving out those that have ended but were not collected. */
-function processes(): { pid: number; parent: number; kilobytes: number; command: string }[] {
-  return execFileSync('ps', ['-Aww', '-o', 'pid=,ppid=,rss=,stat=,args='], { encoding: 'utf8' })
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, , , state]) => state && !state.startsWith('Z'))
-    .map(([pid, parent, size, , ...words]) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      kilobytes: Number(size),
-      command: words.join(' '),
-    }))
-}
-
-export const isRunning = (pid: number | string): boolean => processes().some((each) => each.pid === Number(pid))
-
-export const kernelsOf = (host: number): ReturnType<typeof processes> =>
-  processes().filter(({ parent, command }) => parent === host && command.includes('kernel.js'))
+export const kernelsOf = (host: number): Process[] =>
+  childrenOf(host).filter(({ command }) => command.includes('kernel.js'))
 
 let started = 0
 

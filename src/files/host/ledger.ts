@@ -1,6 +1,6 @@
 /** What one chat has changed, turn by turn: its stored form, and the rows that it gives. No disk access here. */
 import { relative, sep } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { isInside } from '../../platform/host/safe-write.ts'
 import type { Format } from '../../platform/host/store.ts'
 import type { Row } from '../protocol.ts'

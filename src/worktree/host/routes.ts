@@ -1,6 +1,6 @@
 /** The HTTP API, for scripts. */
 import { resolve } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Failure } from '../../platform/failure.ts'
 import { readBody } from '../../platform/host/transport/body.ts'
 import type { Router } from '../../platform/host/transport/server.ts'

@@ -1,6 +1,6 @@
 /** The worktrees that we know of: their stored records, and what is happening to each right now. */
 import { join, relative } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Failure } from '../../platform/failure.ts'
 import { isInside } from '../../platform/host/safe-write.ts'
 import type { Store } from '../../platform/host/store.ts'
