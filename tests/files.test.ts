@@ -172,9 +172,10 @@ test('a revert takes only what is ticked, tells the agent even after a restart, 
     ['a', 'b', 'c', 'new']
       .map((name) => join(folder, `${name}.txt`))
       .map((path) => existsSync(path) && readFileSync(path, 'utf8'))
-  writeFileSync(join(folder, 'b.txt'), 'mine')
   const page = await desk.open({ chat: chat.id })
   await openFiles(page)
+  await expect.poll(() => fileRows(page).count()).toBe(4)
+  writeFileSync(join(folder, 'b.txt'), 'mine')
   const dialog = page.getByRole('dialog')
   await page.getByLabel('Changes to show').selectOption('1')
 

@@ -27,6 +27,8 @@ export interface Run {
   ranAt?: number
   /** A shell of this turn may have left a job running. */
   usedShell?: boolean
+  /** Its last scan comes a little after this. */
+  endedAt?: number
 }
 
 interface Write {
@@ -102,6 +104,7 @@ export class Folder {
   }
 
   end(run: Run): Promise<void> {
+    run.endedAt = Date.now()
     return this.alone(async () => {
       await this.#record(true).finally(() => this.#runs.delete(run))
       if (this.#runs.size > 0) return
@@ -238,9 +241,12 @@ export class Folder {
       entries.push({ ...each, at: each.at ?? suspects.at, runs: suspects.runs, named: false })
     const byFile = [...Map.groupBy(entries, ({ path }) => path).values()].sort((a, b) => a[0]!.at - b[0]!.at)
     const touched = new Set<Ledger>()
-    for (const { path, before, now, runs, named } of byFile.flat()) {
-      for (const { ledger, turn, by } of runs) {
-        ledger.add(turn, path, named ? by : 'seen', before, now)
+    for (const { path, before, now, at, runs, named } of byFile.flat()) {
+      for (const { ledger, turn, by, endedAt = Infinity } of runs) {
+        // An edit made after the turn is no part of it. A file that the turn has not listed yet may hold both.
+        const later = !named && Math.floor(at) > endedAt && ledger.files.get(path)?.changes.at(-1)?.turn === turn.id
+        if (later) ledger.files.get(path)!.now = now
+        else ledger.add(turn, path, named ? by : 'seen', before, now)
         touched.add(ledger)
       }
     }

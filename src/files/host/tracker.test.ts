@@ -262,6 +262,19 @@ describe('a revert', () => {
     expect([(await undo()).done, (await undo()).done, read('a')]).toEqual([[], ['a'], 'a\n'])
   })
 
+  test('flags an edit that the user makes between a turn’s end and its last scan', async () => {
+    const { sh, tracker, agent, plan } = await setUp()
+    await tracker.turnStarted('a', 1, 10)
+    await agent('a').write('a.txt', 'agent')
+    const scan = vi.spyOn(Tree.prototype, 'differing').mockImplementationOnce(function (this: Tree) {
+      scan.mockRestore()
+      sh('sleep 0.05; echo mine > a.txt')
+      return this.differing()
+    })
+    await tracker.turnEnded('a')
+    expect(await plan()).toMatchObject([{ name: 'a.txt', seen: false, changedSince: true }])
+  })
+
   test('gives back CRLF that git had converted, and refuses to write a filter’s stand-in', async () => {
     const { turn, revert, read } = await setUp({}, (repo) => {
       git(repo, 'config', 'filter.big.clean', 'echo pointer')
