@@ -5,9 +5,10 @@ import { patchProfile } from '../../dev/driver/dsh.ts'
 import { runCode } from '../../dev/driver/model.ts'
 import { childrenOf } from '../../dev/driver/processes.ts'
 import { newSide } from '../../dev/driver/side-chats.ts'
+import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
 import { setUpDesk } from '../support/desk.ts'
-import { attachTab, featuresNotOn, FULL, timeout } from './support.ts'
+import { featuresNotOn, FULL, timeout } from './support.ts'
 
 const [CYCLES, RELOADS] = FULL ? [500, 50] : [3, 2]
 /** Idle keep-alive sockets come and go. */

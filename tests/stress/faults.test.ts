@@ -19,9 +19,10 @@ import { git, scratchFolder } from '../../dev/driver/folders.ts'
 import { startHost, type Host } from '../../dev/driver/host.ts'
 import { bash, runCode, write } from '../../dev/driver/model.ts'
 import { newSide } from '../../dev/driver/side-chats.ts'
+import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
 import { setUpDesk } from '../support/desk.ts'
-import { attachTab, featuresNotOn, FULL, readFeed } from './support.ts'
+import { featuresNotOn, FULL, readFeed } from './support.ts'
 
 const env = plainShell()
 const desk = setUpDesk({ env })

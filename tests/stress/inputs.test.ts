@@ -6,10 +6,11 @@ import * as fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { call } from '../../dev/driver/model.ts'
+import { attachTab, viewUrl } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
 import { ROOT } from '../../dev/paths.js'
 import { setUpDesk } from '../support/desk.ts'
-import { attachTab, featuresNotOn, FULL, readFeed, SEED, timeout, viewUrl } from './support.ts'
+import { featuresNotOn, FULL, readFeed, SEED, timeout } from './support.ts'
 
 const RUNS = FULL ? 300 : 8
 const env = plainShell()

@@ -7,9 +7,10 @@ import { git } from '../../dev/driver/folders.ts'
 import { bash, runCode, write } from '../../dev/driver/model.ts'
 import { childrenOf, isRunning } from '../../dev/driver/processes.ts'
 import { newSide } from '../../dev/driver/side-chats.ts'
+import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
 import { setUpDesk } from '../support/desk.ts'
-import { attachTab, featuresNotOn, FULL, randomInts, timeout } from './support.ts'
+import { featuresNotOn, FULL, randomInts, timeout } from './support.ts'
 
 const KILLS = Number(process.env.STRESS_KILLS ?? (FULL ? 200 : 2))
 /** The kill comes within this long after one of the work's milestones, so every stage is hit on a slow computer too. */
