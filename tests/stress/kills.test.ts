@@ -9,6 +9,7 @@ import { childrenOf, isRunning } from '../../dev/driver/processes.ts'
 import { newSide } from '../../dev/driver/side-chats.ts'
 import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
+import { until } from '../../dev/driver/until.ts'
 import { setUpDesk } from '../support/desk.ts'
 import { featuresNotOn, FULL, randomInts, timeout } from './support.ts'
 
@@ -24,10 +25,11 @@ const read = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : 
 
 /** Each effect appends its own word to a file, so a repeat shows. What the model has been told is done must last. */
 function work(repo: string, round: number, reached: (milestone: number) => void) {
-  const seen = { chats: [] as string[], folder: '', tab: '', written: false, committed: false, ptc: '' }
+  const seen = { chats: [] as string[], folder: '', tab: '', written: false, committed: false, standard: '', ptc: '' }
+  const host = desk.process.pid
   const standard = async () => {
     const chat = await desk.newChat(repo)
-    seen.chats.push(chat.id)
+    seen.chats.push((seen.standard = chat.id))
     seen.folder = await chat.folder()
     reached(1)
     await chat.turn(`Work ${round}.`, [
@@ -51,7 +53,8 @@ function work(repo: string, round: number, reached: (milestone: number) => void)
     seen.chats.push((seen.ptc = chat.id))
     await chat.run(
       runCode("const kept = [1, 2]; require('fs').appendFileSync('effects.log', 'cell\\n')"),
-      runCode('while (true) {}'),
+      // A message that was still queued runs after the restart, when nobody would end this loop.
+      () => (desk.process.pid === host ? runCode('while (true) {}') : 'Done.'),
     )
   }
   // Both end in an error when the host dies under them.
@@ -74,20 +77,13 @@ test(`${KILLS} kills lose nothing, repeat nothing and leave nothing running`, { 
     await expect.poll(() => children.filter(({ pid }) => isRunning(pid)), { message: where }).toEqual([])
     const listed = (await desk.api.listChats()).filter(({ id }) => seen.chats.includes(id))
     for (const { id } of listed) await desk.api.log(id)
-    const resumed = listed.filter(({ id }) => id === seen.chats[0] || id === seen.ptc)
-    await Promise.all(
-      resumed.map(({ id }) =>
-        desk.chat(id).turn(`Still there ${round}?`, id === seen.ptc ? [runCode('return 1')] : []),
-      ),
-    )
-    if (seen.tab)
-      await (
-        await attachTab(
-          desk,
-          seen.chats.find((id) => id !== seen.ptc)!,
-          seen.tab,
-        )
-      ).close()
+    for (const { id } of listed.filter((chat) => chat.id === seen.standard || chat.id === seen.ptc)) {
+      let answered = false
+      const last = () => ((answered = true), 'Yes.')
+      await desk.chat(id).send(`Still there ${round}?`, id === seen.ptc ? [runCode('return 1'), last] : [last])
+      await until(`an answer after ${where}`, () => answered)
+    }
+    if (seen.tab) await (await attachTab(desk, seen.standard, seen.tab)).close()
 
     const lost = [
       seen.written && read(join(seen.folder, 'uncommitted.txt')) !== `draft ${round}` && 'the uncommitted file',

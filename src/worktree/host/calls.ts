@@ -65,7 +65,10 @@ export function handlers(parts: Parts, shown: Map<string, Tree | undefined>): Ha
       const reuse = trees.all().find(usable)?.record.sessionId
       return reuse && !host.turnGate.hasQueued(reuse) ? { reuse } : 'new'
     },
-    carry: ({ from, to }) => host.placement.carry(from, to),
+    async carry({ from, to }) {
+      await Promise.all([host.desks.get(from), host.desks.get(to)])
+      await host.placement.carry(from, to)
+    },
     async attend({ chat, why }) {
       await chats.attend(chat, why)
       if (why === 'typing') return
