@@ -26,7 +26,7 @@ async function family(options = {}) {
 async function inSlowTool(chat, wrap = bash) {
   const folder = await chat.folder()
   await chat.send('Run the slow job.', [
-    wrap('echo x >> runs; until [ -e go ]; do sleep 0.02; done; echo result-$((6*7))'),
+    wrap('echo x >> runs; until [ -e go -o ! -e runs ]; do sleep 0.02; done; echo result-$((6*7))'),
   ])
   await until('the tool to start', () => existsSync(join(folder, 'runs')))
   return async () => {
