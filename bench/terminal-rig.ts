@@ -5,7 +5,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { build } from 'esbuild'
-import type { Page } from 'playwright-core'
+import type { CDPSession, Page } from 'playwright-core'
 import { launchBrowser, openPage } from '../dev/driver/browser.ts'
 import { startHost, type Host } from '../dev/driver/host.ts'
 import { plainShell, terminalIn, type TerminalElement } from '../dev/driver/terminal.ts'
@@ -47,6 +47,20 @@ export async function startedChat(host: Host, folder: string): Promise<string> {
   return chat.id
 }
 
+interface Driven {
+  _connection: { toImpl(page: Page): { delegate: { _mainFrameSession: { _client: CDPSession } } } }
+}
+
+/**
+ * Playwright has the page copy every WebSocket message to it as base64, which no user's browser does and which costs
+ * more than parsing the message. Only its own private session can switch that off.
+ */
+async function unwatched(page: Page): Promise<Page> {
+  const { delegate } = (page as unknown as Driven)._connection.toImpl(page)
+  await delegate._mainFrameSession._client.send('Network.disable')
+  return page
+}
+
 export async function withRig(job: (rig: Rig) => Promise<void>): Promise<void> {
   const env = plainShell()
   const stdin = { contents: BARE_SCRIPT, resolveDir: ROOT }
@@ -66,12 +80,13 @@ export async function withRig(job: (rig: Rig) => Promise<void>): Promise<void> {
     await job({
       host,
       folder,
-      ours: async (chat) => openPage(browser, host.url, { chat: chat ?? (await startedChat(host, folder)) }),
+      ours: async (chat) =>
+        unwatched(await openPage(browser, host.url, { chat: chat ?? (await startedChat(host, folder)) })),
       async bare(size) {
         const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
         await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`)
         await page.evaluate((value) => Reflect.set(globalThis, 'size', value), size)
-        return page
+        return unwatched(page)
       },
     })
   } finally {

@@ -13,7 +13,7 @@ import { accelerate, lookOf, optionsFor, settings } from './look.ts'
 import { Marks } from './marks.ts'
 import { showCommandMenu, showTextMenu } from './menus.tsx'
 import { passesKey } from './keys.ts'
-import { withOneScrollbarUpdate } from './scrollbar.ts'
+import { Redraws } from './redraws.ts'
 import { remote, views } from './state.ts'
 import { t } from './text.ts'
 import type { TabTarget } from './types.ts'
@@ -34,6 +34,7 @@ export class View {
   /** The `xterm` property is for tests and the console. */
   readonly #element = Object.assign(document.createElement('div'), { className: 'dd-term', xterm: this.terminal })
   readonly #fit = new FitAddon()
+  readonly #redraws = new Redraws(this.terminal)
   #shown: AbortController | undefined
   #drawing: { renderer: string; until: AbortController } | undefined
   #opening: Promise<void> | undefined
@@ -52,7 +53,9 @@ export class View {
     })
     // Whatever xterm sends while it parses is the answer to a query, and the host has given that already.
     terminal.onData((text) => {
-      if (!this.#parsing) this.connection.type(encoder.encode(text))
+      if (this.#parsing) return
+      this.#redraws.hurry()
+      this.connection.type(encoder.encode(text))
     })
     terminal.onBinary((text) => this.connection.type(Uint8Array.from(text, (char) => char.charCodeAt(0))))
     terminal.attachCustomKeyEventHandler((event) => passesKey(event, this))
@@ -112,6 +115,7 @@ export class View {
   dispose(): void {
     this.hide()
     this.connection.close()
+    this.#redraws.cancel()
     this.terminal.dispose()
     views.delete(this.id)
   }
@@ -123,7 +127,7 @@ export class View {
         parseNow(this.terminal, '\x1bc')
         this.terminal.resize(size.cols, size.rows)
       }
-      withOneScrollbarUpdate(this.terminal, () => parseNow(this.terminal, bytes))
+      this.#redraws.around(size ? 0 : bytes.length, () => parseNow(this.terminal, bytes))
     } finally {
       this.#parsing = false
     }
