@@ -27,6 +27,8 @@ export default defineConfig({
     'vitest/expect-expect': ['error', { assertFunctionNames: ['expect*', 'assert*', 'fc.assert'] }],
     // No element exists for a splitter, and a native one would not take DSH's styles.
     'jsx-a11y/prefer-tag-over-role': 'off',
+    // It does not know the global `aria-description`. The accessibility scan checks ARIA on the real page.
+    'jsx-a11y/role-supports-aria-props': 'off',
     // Terminals and git speak in control characters.
     'no-control-regex': 'off',
   },

@@ -155,7 +155,7 @@ const benchmark: Benchmark = async (report) => {
       bash('for d in $(seq 50); do mkdir d$d; for f in $(seq 100); do echo $d $f > d$d/f$f.txt; done; done'),
     )
     const second = await openPage(browser, host.url, { chat: many.id })
-    await second.locator('.dd-count', { hasText: '5000' }).waitFor()
+    await second.locator('.dd-count[data-count="5000"]').waitFor()
     await second.waitForTimeout(2000)
     report({
       name: 'list of 5,000 files',

@@ -58,7 +58,7 @@ test('every route to a change is listed once, in order, with its author, and sur
     'Added by-side.txt side chat +1',
   ]
   await expect.poll(() => listed(page)).toEqual(rows)
-  expect(await button(page, 'Files').innerText()).toContain('10')
+  expect(await button(page, 'Files').getAttribute('aria-description')).toBe('10')
   expect([git(project, 'for-each-ref'), git(folder, 'diff', '--cached')]).toEqual([refs, ''])
 
   await openFile(page, 'b.png')

@@ -59,7 +59,7 @@ test('the toggle moves a blank chat with all that was set in it, and the first m
 
   await desk.api.command(await current(page), '/permission workspace-write')
   const modelOf = async (sessionId: string) => (await desk.api.rpc('session.models', { sessionId })).current
-  const chosen = { ...(await modelOf(blank)), model: 'deepseek-v4-pro' }
+  const chosen = { ...(await modelOf(blank)), model: 'deepseek-v4-pro', reasoningEffort: 'max' }
   await desk.api.rpc('session.selectModel', { sessionId: await current(page), ...chosen })
   await toggle(page).press('Space')
   await expect.poll(() => current(page)).toBe(blank)

@@ -16,7 +16,7 @@ function eagerFiles({ outputs }: Metafile, entryPoint: string): string[] {
 }
 
 async function buildBrowser(lib: string): Promise<Metafile> {
-  const names = { entryNames: '[name]-[hash]', chunkNames: '[name]-[hash]', assetNames: '[name]-[hash]' }
+  const names = { entryNames: '[name]-[hash]', chunkNames: '[hash]', assetNames: '[name]-[hash]' }
   const { metafile } = await bundle({
     ...forBrowser,
     ...names,

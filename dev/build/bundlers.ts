@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises'
 import { transform, type BuildOptions, type Plugin } from 'esbuild'
 import { ROOT } from '../paths.js'
+import { inlineIcons } from './icons.ts'
 
 const BROWSERS = ['chrome120', 'firefox121', 'safari17.4']
 
@@ -69,5 +70,5 @@ export const forBrowser = {
   minify: true,
   jsx: 'automatic',
   loader: { '.wasm': 'file' },
-  plugins: [cssAsText, hostReact],
+  plugins: [cssAsText, hostReact, inlineIcons],
 } satisfies BuildOptions

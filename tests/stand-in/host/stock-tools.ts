@@ -24,7 +24,7 @@ export function provideStockTools(ctx) {
       const [cwd, policy, plain] = [
         await cwdOf(call),
         ctx.get('sandboxPolicy').resolve(call.agent),
-        ['bash', '-c', command],
+        ['bash', '--norc', '-c', command],
       ]
       const argv = policy.mode === 'danger-full-access' ? plain : (await ctx.get('sandbox').confine(plain, policy)).argv
       const env = { DSH_SHELL: '1', DSH_SESSION_ID: call.agent.id }

@@ -37,10 +37,17 @@ export function HeaderButton(props: {
   const { label, icon, pressed, count, onClick } = props
   return (
     <Tooltip label={label}>
-      <button type="button" className="dd-header-button" aria-label={label} aria-pressed={pressed} onClick={onClick}>
+      <button
+        type="button"
+        className="dd-header-button"
+        aria-label={label}
+        aria-pressed={pressed}
+        aria-description={count ? String(count) : undefined}
+        onClick={onClick}
+      >
         {icon}
         <span className="dd-header-label">{label}</span>
-        {count ? <span className="dd-count">{count}</span> : null}
+        {count ? <span className="dd-count" data-count={count} /> : null}
       </button>
     </Tooltip>
   )
