@@ -113,7 +113,9 @@ export function createRuntime<Ports>(
 
   const stopWatching = source.onChange(() => {
     // A service that is replaced is back by the next pass, but the part still holds the old one.
-    for (const { part, running } of slots.values()) if (running && missing(part)) running.stale = true
+    const inUse = [...slots.values()].flatMap(({ part, running }) => (running ? [{ part, running }] : []))
+    const gone = [...new Set(inUse.flatMap(({ part }) => part.ports))].filter((name) => source.missing(name))
+    for (const { part, running } of inUse) running.stale ||= part.ports.some((name) => gone.includes(name))
     void reconcile()
   })
 

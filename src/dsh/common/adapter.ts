@@ -19,9 +19,13 @@ function has(ctx: Cordis, path: string): boolean {
   return members.reduce(read, ctx.get(name)) !== undefined
 }
 
-export function lacks(ctx: Cordis, adapter: Adapter<unknown>): string[] {
+export function lacks(
+  ctx: Cordis,
+  adapter: Adapter<unknown>,
+  present = (path: string): boolean => has(ctx, path),
+): string[] {
   try {
-    const absent = adapter.needs.filter((path) => !has(ctx, path))
+    const absent = adapter.needs.filter((path) => !present(path))
     const other = absent.length === 0 ? adapter.check?.(ctx) : undefined
     return other === undefined ? absent : [other]
   } catch (error) {
@@ -35,9 +39,29 @@ export async function pluginsLoaded(ctx: Cordis): Promise<void> {
 }
 
 export function portSource<Ports extends object>(ctx: Cordis, adapters: Adapters<Ports>): PortSource<Ports> {
+  // A look-up goes through Cordis's proxies, and while DSH boots every port is asked about hundreds of times.
+  const known = new Map<string, boolean>()
+  function present(path: string): boolean {
+    if (known.has(path)) return known.get(path)!
+    const found = has(ctx, path)
+    // A service can gain a member without announcing it.
+    if (found || !has(ctx, path.split('.')[0]!)) known.set(path, found)
+    return found
+  }
+  ctx.on('internal/service', (changed: string) => {
+    for (const path of known.keys()) if (path === changed || path.startsWith(`${changed}.`)) known.delete(path)
+  })
   const missing = (name: keyof Ports): string | undefined => {
+    if (
+      adapters[name].some(
+        (adapter) => adapter.needs.every((path) => known.get(path)) && !lacks(ctx, adapter, present)[0],
+      )
+    )
+      return undefined
     // The adapter that lacks least is the one written for this DSH, so its complaint is the useful one.
-    const [nearest = []] = adapters[name].map((adapter) => lacks(ctx, adapter)).sort((a, b) => a.length - b.length)
+    const [nearest = []] = adapters[name]
+      .map((adapter) => lacks(ctx, adapter, present))
+      .sort((a, b) => a.length - b.length)
     return nearest.join(', ') || undefined
   }
   return {
