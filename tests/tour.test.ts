@@ -48,14 +48,6 @@ test(
     await screenshot(page, 'desk')
     const findings = await seriousFindings(page)
 
-    await say(page, 'What else?')
-    await page.getByText('What the features do together:').waitFor()
-    await page.getByRole('tab', { name: /Terminal 1/ }).click({ button: 'right' })
-    await choose('Share with agent')
-    await say(page, 'Read my terminal.')
-    await page.getByText('This is what I can see').waitFor()
-    expect(JSON.stringify(desk.model.requests.at(-1)!.messages.at(-1))).toContain('The price is right')
-
     await say(page, '/btw why?')
     await sidePanel(page).getByText('Add a discount function.').waitFor()
     await desk.api.setLook({ language: 'zh', theme: 'dark' })
@@ -63,6 +55,14 @@ test(
     await screenshot(page, 'desk-zh')
     findings.push(...(await seriousFindings(page)))
     await desk.api.setLook({ language: 'en', theme: 'light' })
+
+    await say(page, 'What else?')
+    await page.getByText('What the features do together:').waitFor()
+    await page.getByRole('tab', { name: /Terminal 1/ }).click({ button: 'right' })
+    await choose('Share with agent')
+    await say(page, 'Read my terminal.')
+    await page.getByText('This is what I can see').waitFor()
+    expect(JSON.stringify(desk.model.requests.at(-1)!.messages.at(-1))).toContain('The price is right')
 
     await say(page, '/try use toFixed')
     await sidePanel(page).getByText('This attempt rounds with').waitFor()
