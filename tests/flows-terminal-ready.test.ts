@@ -11,8 +11,9 @@ import { until } from '../dev/driver/until.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const shell = plainShell()
-const cache = join(shell.HOME, 'npm cache')
-writeFiles(shell.HOME, { '.npmrc': `cache=${cache}\noffline=true\naudit=false\nupdate-notifier=false\n` })
+const npmRoot = join(shell.HOME, 'npm cache')
+const [cache, logs] = [join(npmRoot, '_cacache'), join(npmRoot, '_logs')]
+writeFiles(shell.HOME, { '.npmrc': `cache=${npmRoot}\noffline=true\naudit=false\nupdate-notifier=false\n` })
 /** What `npm test` passes on would override that file. */
 const NPM = Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/i.test(name) ? [[name]] : [])))
 const desk = setUpDesk({ env: { ...shell, ...NPM, PORT: '3000' } })
@@ -33,7 +34,7 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   const repo = desk.repo({
     'package.json': JSON.stringify({ name: 'shop', version: '1.0.0', scripts: { postinstall: 'sh install.sh' } }),
     'package-lock.json': JSON.stringify({ name: 'shop', lockfileVersion: 3, packages: { '': { name: 'shop' } } }),
-    'install.sh': `touch "${cache}/warm" "$HOME/escaped"; echo "installed for $PORT" | tee installed\n`,
+    'install.sh': `touch "${cache}/warm" "$HOME/escaped" "${npmRoot}/_npx"; echo "installed for $PORT" | tee installed\n`,
   })
   const first = await desk.newChat(repo)
   const folder = await first.folder()
@@ -43,7 +44,7 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   await line(page).getByText('Set up new worktrees with npm ci').waitFor()
   await screenshot(page, 'set-up-offer')
   await click(line(page), 'Review…')
-  await expect.poll(() => page.getByRole('dialog').getByRole('listitem').allInnerTexts()).toEqual([cache])
+  await expect.poll(() => page.getByRole('dialog').getByRole('listitem').allInnerTexts()).toEqual([cache, logs])
   await screenshot(page, 'set-up-dialog')
   expect(existsSync(join(folder, 'installed'))).toBe(false)
   await page.keyboard.press('Enter')
@@ -51,12 +52,16 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   await click(line(page), 'Show output')
   await terminalIn(page).sees(/cannot touch[^]*installed for 2\d{3}0/)
   await screenshot(page, 'set-up-done')
-  expect([join(cache, 'warm'), join(shell.HOME, 'escaped')].map(existsSync)).toEqual([true, false])
+  expect([join(cache, 'warm'), join(shell.HOME, 'escaped'), join(npmRoot, '_npx')].map(existsSync)).toEqual([
+    true,
+    false,
+    false,
+  ])
   expect(await heard(first)).toMatch(/"npm ci" is running[^]*"npm ci" has finished/)
   expect((await first.run(bash(`touch "${cache}/by-the-agent"`)))[0]).toMatch(/denied/)
 
   for (const place of [repo, folder]) writeFiles(place, { '.npmrc': `cache=${shell.HOME}/.ssh\n` })
-  expect(await desk.call('ready-to-run', 'caches', { worktree: folder, command: 'npm ci' })).toEqual([cache])
+  expect(await desk.call('ready-to-run', 'caches', { worktree: folder, command: 'npm ci' })).toEqual([cache, logs])
 
   const second = await desk.newChat(repo)
   expect((await second.turn('Start.', [bash('true')])).requests.at(-1).raw).toContain('is running')

@@ -23,7 +23,7 @@ test.each([
 test("only the caches of the managers that are named, as the user's own configuration has them", async () => {
   writeFiles(home, { '.npmrc': `\uFEFFfund=false\r\ncache=${home}/缓存 2\r\n` })
   expect(await cachesFor('npm ci&&cargo fetch', machine())).toEqual(
-    ['缓存 2', '.cargo/registry', '.cargo/git'].map((name) => join(home, name)),
+    ['缓存 2/_cacache', '缓存 2/_logs', '.cargo/registry', '.cargo/git'].map((name) => join(home, name)),
   )
   expect(await cachesFor('make npm-like', machine())).toEqual([])
 })

@@ -27,15 +27,17 @@ function managersOn({ home, env, neutral }: Machine): Record<string, () => Folde
       ({ stdout }) => stdout.trim().split('\n'),
       () => [],
     )
-  const corepack = env.COREPACK_HOME ?? join(xdg, 'node/corepack')
   const pip = env.PIP_CACHE_DIR ?? cache('pip')
   return {
-    npm: () => ask('npm', 'config', 'get', 'cache'),
-    pnpm: async () => [...(await ask('pnpm', 'store', 'path')), cache('pnpm'), corepack],
+    // Neither `_npx` nor, for pnpm and yarn, Corepack's folder: their programs run outside the sandbox.
+    npm: async () =>
+      (await ask('npm', 'config', 'get', 'cache')).flatMap((root) =>
+        ['_cacache', '_logs'].map((part) => join(root, part)),
+      ),
+    pnpm: async () => [...(await ask('pnpm', 'store', 'path')), cache('pnpm')],
     yarn: () => [
       env.YARN_CACHE_FOLDER ?? cache(process.platform === 'darwin' ? 'Yarn' : 'yarn'),
       env.YARN_GLOBAL_FOLDER ?? (env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, 'yarn/berry') : join(home, '.yarn/berry')),
-      corepack,
     ],
     bun: () => [env.BUN_INSTALL_CACHE_DIR ?? join(env.BUN_INSTALL ?? join(home, '.bun'), 'install/cache')],
     deno: () => [env.DENO_DIR ?? cache('deno')],
