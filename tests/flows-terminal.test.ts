@@ -177,6 +177,16 @@ test('the agent types only what the user approves, into the program that they ap
   expect(readFileSync(join(folder, 'answers'), 'utf8')).toBe('Ada\nGrace\n')
   expect(existsSync(join(folder, 'stray'))).toBe(false)
 
+  await terminal.enter('read -p "Go on? " x; read -p "Erase all? " x; echo "erase: $x"')
+  await terminal.sees(/^Go on\?$/m)
+  const forAnother = await offer('y\n', 'Allow once', async () => {
+    await terminal.enter('y')
+    await terminal.sees(/^Erase all\?$/m)
+  })
+  expect(forAnother).toContain('changed while the user was asked')
+  await terminal.enter('n')
+  await terminal.sees(/erase: n\n\$$/)
+
   await desk.api.command(chat.id, '/permission danger-full-access')
   const [, built, , failed, , interrupted] = await chat.run(
     type('sleep 0.6; echo BUILT\n'),

@@ -93,8 +93,9 @@ export class Session {
       throw new Error('Not typed: the user did not approve. Do not retry.')
     }
     await this.#confirmShared(tab, call)
-    // At a prompt, the keys would be added to whatever the user has typed since.
-    const moved = tab.command === undefined && (await lastLine()) !== line
+    // The keys would answer a later question, or be added to what the user has typed since. Ctrl-C fits any line.
+    const interrupts = text === '\x03' && tab.command !== undefined
+    const moved = !interrupts && (await lastLine()) !== line
     if (moved || listener() !== before) {
       throw new Error(`Not typed: ${nameOf(tab)} changed while the user was asked. Read it again.`)
     }
