@@ -7,6 +7,7 @@ import { listed, openFiles } from '../dev/driver/files.ts'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, runCode, textOf, write } from '../dev/driver/model.ts'
 import { newSide, sidePanel } from '../dev/driver/side-chats.ts'
+import { attachTab } from '../dev/driver/terminal-socket.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
 import { isRunning } from '../dev/driver/processes.ts'
@@ -226,4 +227,18 @@ test('a desk that is working is not put away, and neither flow needs the termina
   expect(existsSync(home)).toBe(false)
   await desk.call('worktree', 'restore', { branch })
   await expect.poll(() => desk.call('put-away', 'plan', { branch })).toMatchObject({ kept: [{ chats: [fork] }] })
+})
+
+test("putting a desk away leaves a worktree in which another chat's terminal works", async () => {
+  const repo = desk.repo(FILES)
+  const [owner, guest] = [await desk.newChat(repo), await desk.newChat(repo)]
+  await Promise.all([owner.turn('Hello.'), guest.turn('Hello.')])
+  const home = await owner.folder()
+  const target = { branch: basename(home) }
+  const tab = await attachTab(desk, guest.id)
+  tab.type(`cd '${home}'`)
+  await expect.poll(() => desk.call('put-away', 'plan', target)).toMatchObject({ kept: [{ chats: [guest.id] }] })
+  await desk.call('put-away', 'putAway', target)
+  tab.type('cat a.txt')
+  await tab.sees('one\r\n')
 })

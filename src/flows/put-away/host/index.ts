@@ -39,8 +39,18 @@ const desk = defineFeature({
     const stored = store.collection({ name: 'put-away', version: 1, schema: z.object({ at: z.number() }) })
     const away = new Set((await stored.all()).keys())
     const runners = createRegistry<Runner>()
-    const look = async (target: Target): Promise<Survey> =>
-      survey(target, await desks.list(), uses.worktree, (chat) => away.has(chat))
+    async function look(target: Target): Promise<Survey> {
+      const found = survey(target, await desks.list(), uses.worktree, (chat) => away.has(chat))
+      const own = new Set(found.chats.map(({ chat }) => chat))
+      const freed: Survey['freed'] = []
+      // Another chat's terminal may have changed into the worktree, and a forced removal would end all of that chat's.
+      for (const tree of found.freed) {
+        const guests = (await desks.users(tree.path)).flatMap(({ chat, busy }) => (busy && !own.has(chat) ? chat : []))
+        if (guests.length > 0) found.kept.push({ branch: tree.branch, chats: [...new Set(guests)] })
+        else freed.push(tree)
+      }
+      return { ...found, freed }
+    }
 
     async function planOf({ chats: members, freed, kept }: Survey, branch: string): Promise<Plan> {
       const ids = new Set(members.map(({ chat }) => chat))
