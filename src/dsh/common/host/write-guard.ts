@@ -6,7 +6,7 @@ import type { WriteGuardPort } from '../../ports/host/write-guard.ts'
 
 interface Call {
   name: string
-  arguments?: { file_path?: unknown; path?: unknown; command?: unknown }
+  arguments?: { file_path?: unknown; path?: unknown; command?: unknown; input?: unknown }
   agent?: Agent
 }
 
@@ -17,9 +17,15 @@ interface Content {
 const RUNNERS = new Set(['bash', 'pwsh', 'run_code'])
 const DENIAL = /permission denied|read-only file system|operation not permitted/i
 
-function writtenPath({ name, arguments: input }: Call): unknown {
-  if (name === 'write' || name === 'edit') return input?.file_path
-  return name === 'str_replace_editor' && input?.command !== 'view' ? input?.path : undefined
+/** The lines of an `apply_patch` call that name a file. */
+const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm
+
+export function writtenPaths({ name, arguments: given }: Call): string[] {
+  if (name === 'apply_patch' && typeof given?.input === 'string')
+    return [...given.input.matchAll(PATCHED)].map(([, path = '']) => path.trim())
+  const edits = name === 'str_replace_editor' && given?.command !== 'view'
+  const path = name === 'write' || name === 'edit' ? given?.file_path : edits && given?.path
+  return typeof path === 'string' ? [path] : []
 }
 
 export const writeGuard: Adapter<WriteGuardPort> = {
@@ -28,8 +34,11 @@ export const writeGuard: Adapter<WriteGuardPort> = {
     refuse(check) {
       const tools = service<{ guard(guard: (call: Call) => string | undefined): () => void }>(ctx, 'tools')
       const guard = (call: Call): string | undefined => {
-        const [folder, path] = [call.agent && folderOf(ctx, call.agent.session), writtenPath(call)]
-        return folder && typeof path === 'string' ? check({ folder, path: resolve(folder, path) }) : undefined
+        const folder = call.agent && folderOf(ctx, call.agent.session)
+        if (!folder) return undefined
+        return writtenPaths(call)
+          .map((path) => check({ folder, path: resolve(folder, path) }))
+          .find(Boolean)
       }
       scope.defer(tools.guard(guard))
     },
