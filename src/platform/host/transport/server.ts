@@ -65,8 +65,9 @@ export function createServer(web: WebPort, own: Scope, ready: Promise<void>, rep
     response.setHeader('x-content-type-options', 'nosniff')
     const refusal = refusalOf(request, web.admits)
     if (refusal) return refuse(refusal)
-    await ready
     const { pathname } = urlOf(request)
+    // DSH shows no page until our script has loaded, so that never waits for a slow feature.
+    if (!isBelow(`${BASE}/assets`, pathname)) await ready
     const [mount] = mounts
       .get()
       .filter(({ prefix }) => isBelow(prefix, pathname))
