@@ -1,7 +1,7 @@
 /** The tasks behind the npm scripts. bootstrap.js has put the toolchain on PATH. */
 import { build } from './build/build.ts'
 import { pack } from './build/pack.ts'
-import { ensureChromium } from './chromium.ts'
+import { ensureTestPrograms } from './programs.ts'
 import { run } from './run.ts'
 
 const [task = '', ...args] = process.argv.slice(2)
@@ -19,15 +19,16 @@ const tasks: Record<string, () => unknown> = {
       run('prettier', '--check', '.')
       for (const side of ['host', 'client', 'dev']) run('tsc', '-p', `tsconfig.${side}.json`)
     }
-    ensureChromium()
+    ensureTestPrograms()
     run('vitest', 'run', ...args)
   },
   stress() {
+    ensureTestPrograms()
     process.env.STRESS = 'full'
     run('vitest', 'run', '--maxWorkers=1', ...(args.length > 0 ? args : ['']).map((name) => `tests/stress/${name}`))
   },
   bench() {
-    ensureChromium()
+    ensureTestPrograms()
     run('node', 'bench/run.ts', ...args)
   },
 }

@@ -1,7 +1,7 @@
 /** Chromium on DSH's page. */
 import { join } from 'node:path'
 import { chromium, type Browser, type Locator, type Page } from 'playwright-core'
-import { findChromium } from '../chromium.ts'
+import { findChromium } from '../programs.ts'
 import { ROOT } from '../paths.js'
 import { COMPOSER_INPUT, cookieFor, storageToOpen } from './generation.ts'
 

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -170,7 +171,8 @@ test('a push makes a branch of the same name, and cannot move main', async () =>
   expect(read(repo, '.git/config')).toBe(config)
 })
 
-test('a push uploads LFS content, though hooks are off', async () => {
+test('a push uploads LFS content, though hooks are off', async ({ skip }) => {
+  skip(spawnSync('git', ['lfs', 'version']).status !== 0, 'git-lfs is not installed.')
   const { path, tree, addOrigin, scratch } = await setUp()
   addOrigin()
   commit(path, { '.gitattributes': '*.bin filter=lfs -text', 'data.bin': 'content' })

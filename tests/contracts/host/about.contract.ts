@@ -1,0 +1,8 @@
+import { assert } from 'chai'
+import type { HostContract } from '../contract.ts'
+
+export default {
+  async 'gives a version number, or says that there is none'({ ports }) {
+    assert.match((await ports.about.version()) ?? 'none', /^(\d+\.\d+\.\d+\S*|none)$/)
+  },
+} satisfies HostContract
