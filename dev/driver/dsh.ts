@@ -1,9 +1,10 @@
 /** Runs DSH's command line on a home of our choosing. */
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import writeFileAtomic from 'write-file-atomic'
 import { pack } from '../build/pack.ts'
 import { ROOT } from '../paths.js'
 import { dshCommand, PRINTED_ADDRESS, serveArgs, signIn } from './generation.ts'
@@ -43,7 +44,8 @@ export async function installPlugin(home: string): Promise<void> {
 /** Replaces the rows that the user has added to the web profile, or changed in it. */
 export function patchProfile(home: string, rows: unknown[]): void {
   mkdirSync(join(home, 'profiles/web'), { recursive: true })
-  writeFileSync(join(home, 'profiles/web/cordis.patch.yml'), JSON.stringify(rows))
+  // A running DSH watches the file, and must not find it half written.
+  writeFileAtomic.sync(join(home, 'profiles/web/cordis.patch.yml'), JSON.stringify(rows))
 }
 
 export interface Serving {

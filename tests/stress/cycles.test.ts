@@ -1,5 +1,6 @@
 /** Opening and closing things many times leaves no process or handle behind. It reads /proc, so it needs Linux. */
 import { readdirSync, rmSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { afterAll, expect, test } from 'vitest'
 import { patchProfile } from '../../dev/driver/dsh.ts'
 import { runCode } from '../../dev/driver/model.ts'
@@ -13,6 +14,8 @@ import { featuresNotOn, FULL, timeout } from './support.ts'
 const [CYCLES, RELOADS] = FULL ? [500, 50] : [3, 2]
 /** Idle keep-alive sockets come and go. */
 const SPARE_HANDLES = 4
+/** DSH's file watcher drops a change that comes within 50 ms of the one before. */
+const WATCHER_PAUSE_MS = 300
 
 const env = plainShell()
 const desk = setUpDesk({ env })
@@ -58,6 +61,7 @@ test.runIf(process.platform === 'linux')(
     await expectNoGrowth(RELOADS, async () => {
       const { id } = await attachTab(desk, chat.id)
       for (const disabled of [true, false]) {
+        await sleep(WATCHER_PAUSE_MS)
         patchProfile(desk.home, [{ id: 'devdesk', disabled }])
         await expect.poll(loaded).toBe(!disabled)
       }
