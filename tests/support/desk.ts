@@ -24,7 +24,9 @@ export function setUpDesk(options: HostOptions = {}): Desk {
     const errors: string[] = []
     const page = await openPage(await (browser ??= launchBrowser()), host.url, {
       ...pageOptions,
-      prepare(fresh) {
+      async prepare(fresh) {
+        // Without a GPU, animations take the cores that the tests need.
+        await fresh.emulateMedia({ reducedMotion: 'reduce' })
         fresh.on('pageerror', (error) => errors.push(String(error.stack)))
         return pageOptions.prepare?.(fresh)
       },
