@@ -230,6 +230,7 @@ test('a desk that is working is not put away, and neither flow needs the termina
 })
 
 test("putting a desk away leaves a worktree in which another chat's terminal works", async () => {
+  await desk.configure('terminal', { enabled: true })
   const repo = desk.repo(FILES)
   const [owner, guest] = [await desk.newChat(repo), await desk.newChat(repo)]
   await Promise.all([owner.turn('Hello.'), guest.turn('Hello.')])
