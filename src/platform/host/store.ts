@@ -2,7 +2,7 @@
  * Our records under `devdesk/` in the DSH home: owner-only, one file a record, versioned and written atomically.
  * A file that is unreadable or from a newer release is reported and kept, never overwritten.
  */
-import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises'
+import { access, constants, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import * as z from 'zod'
@@ -67,7 +67,11 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
 
   const folder = async (...segments: string[]): Promise<string> => {
     const path = join(root, ...segments)
-    await mkdir(path, { recursive: true, mode: 0o700 })
+    await mkdir(path, { recursive: true, mode: 0o700 }).catch(async (error: unknown) => {
+      // A recursive mkdir reports a read-only disk as ENOENT.
+      if (codeOf(error) === 'ENOENT') await access(root, constants.W_OK)
+      throw error
+    })
     return path
   }
 
