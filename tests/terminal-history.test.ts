@@ -7,8 +7,8 @@ import { afterAll, expect, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { composer, screenshot } from '../dev/driver/browser.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { isAlive } from './support/terminals.ts'
 
 const env = plainShell()
 const desk = setUpDesk({ env })
@@ -76,7 +76,7 @@ test('the process and every line outlast another chat, a lost connection, a relo
   await terminal.sees(/History restored.*\n\$$/)
   await page.getByText('Restored', { exact: true }).waitFor()
   await screenshot(page, 'terminal-restored')
-  expect(isAlive(Number(pid.slice(4)))).toBe(false)
+  expect(isRunning(Number(pid.slice(4)))).toBe(false)
   expect(numbersIn(await terminal.rows())).toEqual(upTo(last))
   expect(await terminal.run('basename "$PWD"; cat log')).toEqual(['sub', 'ran'])
   await page.getByRole('button', { name: 'End all terminals' }).click()

@@ -6,8 +6,8 @@ import type { Page } from 'playwright-core'
 import { afterAll, expect, test } from 'vitest'
 import { forBrowser } from '../dev/build/bundlers.ts'
 import { openTerminal, plainShell } from '../dev/driver/terminal.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { isAlive } from './support/terminals.ts'
 
 const env = plainShell()
 const desk = setUpDesk({ env })
@@ -59,7 +59,7 @@ test('another plugin drives terminals and reads files', async () => {
   expect(await value('signal', shell.id, 'SIGTSTP')).toEqual({ delivered: true, targetPgid: job })
   await readsUntil(shell.id, /Stopped/)
   expect(await value('terminate', shell.id)).toEqual({ ok: true })
-  expect([shell.pid, job].filter(isAlive)).toEqual([])
+  expect([shell.pid, job].filter(isRunning)).toEqual([])
 
   const flood = await value('spawn', { argv: ['sh', '-c', 'seq 400000; exit 5'], cwd: folder, rows: 10, cols: 80 })
   await expect
@@ -89,7 +89,7 @@ test('another plugin drives terminals and reads files', async () => {
   expect((await value('list')).sessions).toEqual([shown])
 
   await desk.configure('terminal', { enabled: false })
-  expect(isAlive(shown.pid)).toBe(false)
+  expect(isRunning(shown.pid)).toBe(false)
   expect(await refusal('list')).toMatch(/Terminal feature.*off/)
   expect(await value('readFile', join(folder, 'notes.txt'))).toMatchObject({ kind: 'text', content: '你好\n' })
   expect(await value('readFile', 'notes.txt', folder)).toMatchObject({ path: join(folder, 'notes.txt') })

@@ -6,8 +6,8 @@ import { afterAll, expect, test } from 'vitest'
 import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { bash, call } from '../dev/driver/model.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { setUpDesk } from './support/desk.ts'
-import { isAlive } from './support/terminals.ts'
 
 const env = plainShell()
 const desk = setUpDesk({ env })
@@ -61,7 +61,7 @@ test('a shell opens in a blank chat’s worktree, and stays through a question a
   await terminal.sees(/\$$/)
   await dock(page).locator('.dd-tab-close').click()
   await dock(page).waitFor({ state: 'detached' })
-  await expect.poll(() => isAlive(Number(pid))).toBe(false)
+  await expect.poll(() => isRunning(Number(pid))).toBe(false)
   held.resolve('Deployed.')
   await page.getByText('Deployed.').waitFor()
   expect(await composer(page).inputValue()).toBe('my draft')
@@ -126,11 +126,11 @@ test('tabs are added, renamed, split, signalled, hidden and ended', async () => 
   await page.getByRole('dialog').getByText('sleep 100').waitFor()
   await screenshot(page, 'terminal-confirm')
   await press(page, 'Cancel')
-  expect(isAlive(job)).toBe(true)
+  expect(isRunning(job)).toBe(true)
   await press(page, 'End all terminals')
   await press(page, 'End')
   await dock(page).waitFor({ state: 'detached' })
-  await expect.poll(() => isAlive(job)).toBe(false)
+  await expect.poll(() => isRunning(job)).toBe(false)
 
   await desk.configure('terminal', { shell: '/no/such/shell' })
   await terminalButton(page).click()
@@ -208,9 +208,9 @@ test('selection, the clipboard, find, links, widths and the look', async () => {
   await setClipboard(page, '')
   await page.keyboard.press('Control+c')
   await expect.poll(() => clipboard(page)).toBe('first')
-  expect(isAlive(job)).toBe(true)
+  expect(isRunning(job)).toBe(true)
   await page.keyboard.press('Control+c')
-  await expect.poll(() => isAlive(job)).toBe(false)
+  await expect.poll(() => isRunning(job)).toBe(false)
 
   await terminal.pointAt(9, 3)
   await page.locator('.dd-term .xterm-cursor-pointer').waitFor()

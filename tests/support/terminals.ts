@@ -1,5 +1,4 @@
 /** The terminal's host half on DSH's own PTY service, with no server or page around it. */
-import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -61,11 +60,3 @@ export async function setUpTerminals(shell = '/bin/bash', userFiles: Files = { '
 
 export const shows = (tab, pattern: RegExp) =>
   until(`the tab to show ${pattern}`, async () => pattern.exec(await tab.text()), 20_000)
-
-export function isAlive(pid: number): boolean {
-  try {
-    return !/^\S*Z/.test(execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).trim())
-  } catch {
-    return false
-  }
-}

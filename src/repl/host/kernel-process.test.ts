@@ -1,10 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { writeFiles } from '../../../dev/driver/folders.ts'
+import { isRunning } from '../../../dev/driver/processes.ts'
 import { until } from '../../../dev/driver/until.ts'
 import { SAVING, setUpKernels, textOf } from '../../../tests/support/kernel.ts'
 
@@ -14,13 +15,6 @@ const limits = { timeMs: 25_000, outputChars: 40_000 }
 const SLEEP = 'const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))'
 const STARTED = `require('fs').writeFileSync('started', '')`
 
-function isRunning(pid) {
-  try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z')
-  } catch {
-    return false
-  }
-}
 const ended = (pid) => until(`process ${pid} to end`, () => !isRunning(pid), 20_000)
 const pidIn = (cwd, name) =>
   until(name, () => existsSync(join(cwd, name)) && Number(readFileSync(join(cwd, name), 'utf8')))

@@ -2,7 +2,8 @@ import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:f
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { until } from '../../../dev/driver/until.ts'
-import { isAlive, setUpTerminals, shows } from '../../../tests/support/terminals.ts'
+import { isRunning } from '../../../dev/driver/processes.ts'
+import { setUpTerminals, shows } from '../../../tests/support/terminals.ts'
 import { openArchive } from './archive.ts'
 
 const chat = 'chat'
@@ -52,7 +53,7 @@ test('stopping keeps history and folder, ends the tree, and runs nothing again',
   tab.write('cd sub*; echo ran >> log; seq 5000; nohup sleep 100 >/dev/null 2>&1 & echo "job $!"\r')
   const [, job] = await shows(tab, /^job (\d+)\n\$$/m)
   await terminals.stop(chat)
-  expect([tab.info.status.kind, isAlive(tab.info.pid), isAlive(Number(job))]).toEqual(['stopped', false, false])
+  expect([tab.info.status.kind, isRunning(tab.info.pid), isRunning(Number(job))]).toEqual(['stopped', false, false])
   await scope.close()
   const histories = join(store.root, 'terminal-history')
   expect(statSync(join(histories, readdirSync(histories)[0])).mode & 0o777).toBe(0o600)
@@ -82,7 +83,7 @@ test('a tab that is still starting when the feature stops leaves no process', as
   const opening = terminals.open({ chat })
   await entered.promise
   await scope.close()
-  expect(isAlive((await opening).info.pid)).toBe(false)
+  expect(isRunning((await opening).info.pid)).toBe(false)
 })
 
 test('a shell without integration still has its folder followed', async ({ skip }) => {
