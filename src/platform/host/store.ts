@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import * as z from 'zod'
 import { codeOf, Failure, messageOf, type Localized } from '../failure.ts'
+import { createTurns } from '../turns.ts'
 
 export interface Format<T> {
   /** The folder under the store's root. */
@@ -56,14 +57,7 @@ export function writePrivate(file: string, content: string | Buffer): Promise<vo
 }
 
 export function createStore(root: string, report: (problem: StoreProblem) => void): Store {
-  const turns = new Map<string, Promise<unknown>>()
-  const inTurn = <R>(file: string, job: () => Promise<R>): Promise<R> => {
-    const result = (turns.get(file) ?? Promise.resolve()).then(job, job)
-    turns.set(file, result)
-    const forget = (): boolean => turns.get(file) === result && turns.delete(file)
-    result.then(forget, forget)
-    return result
-  }
+  const inTurn = createTurns()
 
   const folder = async (...segments: string[]): Promise<string> => {
     const path = join(root, ...segments)

@@ -4,6 +4,7 @@ import type { ChatLogPort } from '../../dsh/ports/host/chat-log.ts'
 import type { ChatsPort } from '../../dsh/ports/host/chats.ts'
 import type { ChildChatsPort } from '../../dsh/ports/host/child-chats.ts'
 import { SIDE_CHAT_PREFIX, type Desks } from '../../platform/host/desks.ts'
+import { createTurns } from '../../platform/turns.ts'
 import { busySide, closedSide, emptySide, ofSubagent, tooMany, unknownSide } from './failures.ts'
 import { UNFINISHED_CALL } from './notes.ts'
 import type { Records, SideRecord } from './records.ts'
@@ -50,13 +51,10 @@ export interface LifecycleNeeds {
 
 export function createLifecycle({ records, desks, chats, childChats, chatLog, context }: LifecycleNeeds): Lifecycle {
   // One family's changes run in turn, so that a double click cannot make or promote two chats.
-  const turns = new Map<string, Promise<unknown>>()
+  const turns = createTurns()
   function inTurn<Result>(chat: string, job: (parent: string) => Promise<Result>): Promise<Result> {
     const parent = records.get(chat)?.parent ?? chat
-    const run = (): Promise<Result> => job(parent)
-    const result = (turns.get(parent) ?? Promise.resolve()).then(run, run)
-    turns.set(parent, result)
-    return result.finally(() => turns.get(parent) === result && turns.delete(parent))
+    return turns(parent, () => job(parent))
   }
 
   const unrecorded = new Set<string>()

@@ -4,6 +4,7 @@ import type { Scope } from '../../../dsh/ports/scope.ts'
 import { Failure, type Localized } from '../../failure.ts'
 import { createRegistry } from '../../registry.ts'
 import type { SettingsSpec, Values } from '../../settings.ts'
+import { createTurns } from '../../turns.ts'
 import type { Store } from '../store.ts'
 import { defaultsOf, validate } from './schema.ts'
 
@@ -91,12 +92,9 @@ export async function loadSettings(options: Options): Promise<Settings> {
     }
   }
 
-  let last: Promise<unknown> = Promise.resolve()
-  const inTurn: Settings['change'] = (id, values) => {
-    const result = last.then(() => change(id, values))
-    last = result.catch(() => {})
-    return result
-  }
+  const turns = createTurns()
+  // One key for all: switching a feature starts or stops others.
+  const inTurn: Settings['change'] = (id, values) => turns('settings', () => change(id, values))
 
   return {
     all: () => Object.fromEntries(current),
