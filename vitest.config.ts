@@ -1,9 +1,10 @@
 import { defineConfig } from 'vitest/config'
+import { FULL } from './tests/support/fuzz.ts'
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['{src,dev,bench}/**/*.test.ts'], testTimeout: 30_000 } },
+      { test: { name: 'unit', include: ['{src,dev,bench}/**/*.test.ts'], testTimeout: FULL ? 600_000 : 30_000 } },
       {
         test: {
           name: 'e2e',

@@ -25,7 +25,10 @@ const tasks: Record<string, () => unknown> = {
   stress() {
     ensureTestPrograms()
     process.env.STRESS = 'full'
-    run('vitest', 'run', '--maxWorkers=1', ...(args.length > 0 ? args : ['']).map((name) => `tests/stress/${name}`))
+    const filters = (args.length > 0 ? args : ['fuzz', '']).map((name) =>
+      name === 'fuzz' ? '.fuzz.test.ts' : `tests/stress/${name}`,
+    )
+    run('vitest', 'run', '--maxWorkers=1', ...filters)
   },
   bench() {
     ensureTestPrograms()

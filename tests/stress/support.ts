@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import * as fc from 'fast-check'
 import { WebSocket } from 'ws'
 import type { Host } from '../../dev/driver/host.ts'
+import { FULL, SEED } from '../support/fuzz.ts'
 
-export const FULL = process.env.STRESS === 'full'
-export const SEED = Number(process.env.STRESS_SEED ?? 1)
+export { FULL, SEED }
 export const timeout = FULL ? 3_600_000 : 180_000
 
 export const randomInts = (count: number, max: number) =>
