@@ -138,3 +138,14 @@ export async function gitRecords(args: string[], options: GitOptions): Promise<s
   const { stdout } = await runGit(args, options)
   return stdout.toString().split('\0').slice(0, -1)
 }
+
+/** What `git config` lists for `args`. Of a key that is set twice, the last value counts. */
+export async function gitSettings(args: string[], options: GitOptions): Promise<Map<string, string>> {
+  const rows = await gitRecords(['config', '-z', ...args], options)
+  return new Map(
+    rows.map((row) => {
+      const [key = '', ...lines] = row.split('\n')
+      return [key, lines.join('\n')]
+    }),
+  )
+}

@@ -6,8 +6,10 @@ import type { Context } from './context.ts'
 import { erase } from './disk.ts'
 import { furnish } from './furnish.ts'
 import { fill, register, unregister } from './git/checkout.ts'
+import { withProjectLfs } from './git/filters.ts'
 import { attach, branchOf, headOf, mainFolder, resetIndex, snapshot, type Folder } from './git/folder.ts'
 import { applyTo, diff, mergeTrees } from './git/merge.ts'
+import { clearWayTo } from './git/refs.ts'
 import { changedPaths, inRepo, mergeBase, privateCommit, treeOf } from './git/repo.ts'
 import { projectAt, reserve } from './reserve.ts'
 import type { Tree } from './trees.ts'
@@ -60,12 +62,15 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
           isClean = state === committed
           await Promise.all([trees.update(tree, { baseBranch, baseSha, start, copiedIn: true }), meanwhile?.(branch)])
         }
-        const fileNotes = await fill(folder, state, { ...work, meanwhile: alongside }, (staged) =>
-          furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
+        const fileNotes = await withProjectLfs(folder, (guarded) =>
+          fill(guarded, state, { ...work, meanwhile: alongside }, (staged) =>
+            furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
+          ),
         )
         if (!isClean) await resetIndex(folder, head)
         const input = `create ${refs[0]} ${head}\nupdate ${refs[1]} ${tree.record.start}\n`
-        await git(['update-ref', '--stdin'], inRepo(repo, { input }))
+        await clearWayTo(repo, `refs/heads/${branch}`)
+        await git(['update-ref', '--no-deref', '--stdin'], inRepo(repo, { input }))
         made = refs
         await attach(folder, branch)
         // The branch is what tells the next start that this was claimed, so nobody need wait for the record.

@@ -5,9 +5,11 @@ import type { Diff, Outcome } from '../protocol.ts'
 import type { Context } from './context.ts'
 import { checkoutOf, chooseBase, fastForward, readRefs } from './git/base.ts'
 import { lfsPaths } from './git/checkout.ts'
+import { withoutFilters, withProjectLfs } from './git/filters.ts'
 import { branchOf, dirtyPaths, headOf, headRef, mainFolder, snapshot } from './git/folder.ts'
-import { resetIndex, unfinishedOperation, withoutFilters } from './git/folder.ts'
+import { resetIndex, unfinishedOperation } from './git/folder.ts'
 import { applyTo, diff, mergeCommits, mergeTrees, occupied } from './git/merge.ts'
+import { updateRef } from './git/refs.ts'
 import { changedPaths, commitOf, inRepo, isAncestor, privateCommit, treeOf, userCommit } from './git/repo.ts'
 import { forkPoint } from './status.ts'
 import type { Tree } from './trees.ts'
@@ -56,7 +58,7 @@ async function moveHead({ folder }: Tree, from: string, to: string): Promise<voi
   const branch = await branchOf(folder)
   await resetIndex(folder, to)
   const ref = branch ? `refs/heads/${branch}` : headRef(folder)
-  await git(['update-ref', '--no-deref', '-m', 'commit', ref, to, from], inRepo(folder.repo))
+  await updateRef(folder.repo, ref, to, { from, why: 'commit' })
 }
 
 /** Changes count from what was last handed over, as long as `present` still holds that. Otherwise it would conflict with itself. */
@@ -141,7 +143,8 @@ export function mergeIntoBase(
       : (await isAncestor(repo, onto, tip))
         ? tip
         : await userCommit(repo, result, [onto, tip], `Merge branch '${record.branch}'`)
-    await fastForward(repo, baseBranch, commit, checkout)
+    if (checkout) await withProjectLfs(checkout, (guarded) => fastForward(repo, baseBranch, commit, guarded))
+    else await fastForward(repo, baseBranch, commit)
     if (uncommitted) await moveHead(tree, head, tip)
     if (squash) await trees.update(tree, { shared: { tree: state, on: onto === fork ? fork : await forkPoint(tree) } })
     return { done: true, files, conflicts, inTheWay }

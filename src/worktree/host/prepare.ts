@@ -2,13 +2,13 @@
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Localized } from '../../platform/failure.ts'
-import { git } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { createFetches } from './fetches.ts'
 import { chooseBase, plainTip, readRefs, stampOf, tipOf, type Base, type Tip } from './git/base.ts'
 import { isLinked, refreshIndex } from './git/checkout.ts'
 import { attach, headRef } from './git/folder.ts'
-import { commitOf, inRepo } from './git/repo.ts'
+import { updateRef } from './git/refs.ts'
+import { commitOf } from './git/repo.ts'
 import { checkOut, holdsFiles, isTouched, moveTo, takeOver, vacate } from './spare.ts'
 import { isUnclaimed, type Tree } from './trees.ts'
 import { inTurn } from './turns.ts'
@@ -80,8 +80,8 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
   async function createBranch(tree: Tree, base?: Base): Promise<void> {
     const { folder, record } = tree
     const ref = `refs/heads/${record.branch}`
-    const args = ['update-ref', '-m', 'branch: Created for a chat', ref, headRef(folder), '']
-    await git(args, inRepo(record.repo)).catch(async (error: unknown) => {
+    const how = { from: '', why: 'branch: Created for a chat' }
+    await updateRef(record.repo, ref, headRef(folder), how).catch(async (error: unknown) => {
       // An attempt that was cut short has made it already.
       if ((await commitOf(record.repo, ref)) !== record.baseSha) throw error
     })

@@ -5,14 +5,14 @@
 import { mkdir, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Failure } from '../../platform/failure.ts'
-import { git } from '../../platform/host/git.ts'
 import type { RemovalPlan } from '../protocol.ts'
 import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf, touchedSince, withScratch } from './disk.ts'
 import { isLinked, unregister } from './git/checkout.ts'
+import { withoutFilters } from './git/filters.ts'
 import { branchOf, dirtyPaths, headOf, stagedTree, unfinishedOperation, unwatchedPaths } from './git/folder.ts'
-import { withoutFilters } from './git/folder.ts'
-import { inRepo, privateCommit, treeOf } from './git/repo.ts'
+import { updateRef } from './git/refs.ts'
+import { privateCommit, treeOf } from './git/repo.ts'
 import { editedAmong, sortIgnored } from './include.ts'
 import { lastCommit } from './restore.ts'
 import type { Tree } from './trees.ts'
@@ -112,7 +112,7 @@ async function saveGitState(
   const [head, onBranch, staged] = await Promise.all([headOf(folder), branchOf(folder), stagedTree(folder)])
   const hasStaged = staged !== undefined && staged !== (await treeOf(repo, head))
   const keep = hasStaged ? await privateCommit(repo, staged, [head]) : head
-  await git(['update-ref', `refs/devdesk/saved/${record.branch}`, keep], inRepo(repo))
+  await updateRef(repo, `refs/devdesk/saved/${record.branch}`, keep)
   const dirty = hasChanges || hasStaged || (await unfinishedOperation(folder)) !== undefined
   const names = (await namesIn(folder.adminDir)).filter((name) => !NOT_SAVED.has(name) && (dirty || name !== 'index'))
   await mirror(folder.adminDir, into, names)

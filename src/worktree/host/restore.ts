@@ -6,19 +6,23 @@ import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf } from './disk.ts'
 import { furnish } from './furnish.ts'
 import { advance, fill, register } from './git/checkout.ts'
-import { attach, headRef, stagedTree, unwatchedPaths, withoutFilters } from './git/folder.ts'
+import { withoutFilters, withProjectLfs } from './git/filters.ts'
+import { attach, headRef, stagedTree, unwatchedPaths, type Folder } from './git/folder.ts'
 import { occupied } from './git/merge.ts'
+import { updateRef } from './git/refs.ts'
 import { changedPaths, commitOf, inRepo } from './git/repo.ts'
 import { holdsFiles } from './spare.ts'
 import type { Tree, TreeRecord } from './trees.ts'
+
+type Saved = NonNullable<TreeRecord['saved']>
 
 export async function lastCommit({ record }: Tree): Promise<string> {
   return (await commitOf(record.repo, `refs/heads/${record.branch}`)) ?? record.baseSha
 }
 
 /** Puts the worktree, now at `commit`, on `branch`. Says why if it has to stay detached. */
-async function returnTo(tree: Tree, branch: string, commit: string): Promise<Localized[]> {
-  const { repo } = tree.record
+async function returnTo(folder: Folder, branch: string, commit: string): Promise<Localized[]> {
+  const { repo } = folder
   const ref = `refs/heads/${branch}`
   const [tip, elsewhere] = await Promise.all([
     commitOf(repo, ref),
@@ -28,22 +32,22 @@ async function returnTo(tree: Tree, branch: string, commit: string): Promise<Loc
     { en: `${en}, so this worktree is on no branch.`, zh: `${zh}，因此此工作树不在任何分支上。` },
   ]
   if (elsewhere) return detached(`${branch} is checked out in ${elsewhere}`, `${branch} 已在 ${elsewhere} 中检出`)
-  if (!tip) await git(['update-ref', ref, commit, ''], inRepo(repo))
+  if (!tip) await updateRef(repo, ref, commit, { from: '' })
   try {
     if (tip && tip !== commit) {
-      const [ignored] = await occupied(tree.folder.path, await changedPaths(repo, commit, tip))
+      const [ignored] = await occupied(folder.path, await changedPaths(repo, commit, tip))
       if (ignored) throw new Error(`${ignored} is in the way.`)
-      await advance(tree.folder, commit, tip)
+      await advance(folder, commit, tip)
     }
   } catch {
     return detached(`${branch} has moved on in files that were saved`, `${branch} 的新提交改动了已保存的文件`)
   }
-  await attach(tree.folder, branch)
+  await attach(folder, branch)
   return []
 }
 
-async function fromSaved(context: Context, tree: Tree, saved: NonNullable<TreeRecord['saved']>): Promise<void> {
-  const { folder, record } = tree
+async function fromSaved(context: Context, tree: Tree, folder: Folder, saved: Saved): Promise<void> {
+  const { record } = tree
   const hadFiles = await holdsFiles(folder.path)
   const tip = saved.onBranch && !saved.dirty && (await commitOf(record.repo, `refs/heads/${saved.onBranch}`))
   const commit = tip || saved.head
@@ -55,7 +59,7 @@ async function fromSaved(context: Context, tree: Tree, saved: NonNullable<TreeRe
       await mirror(join(saved.folder, 'git'), folder.adminDir, await namesIn(join(saved.folder, 'git')))
       return notes
     })
-    if (saved.onBranch) fileNotes.push(...(await returnTo(tree, saved.onBranch, commit)))
+    if (saved.onBranch) fileNotes.push(...(await returnTo(folder, saved.onBranch, commit)))
     if (hadFiles && saved.paths.length > 0)
       fileNotes.push({
         en: `Files that were already in the folder were left as they are. The saved ones are in ${saved.folder}.`,
@@ -71,10 +75,8 @@ async function fromSaved(context: Context, tree: Tree, saved: NonNullable<TreeRe
 }
 
 /** Git may still know what was checked out and staged. Files that are left in the folder are kept. */
-async function fromGit(context: Context, tree: Tree): Promise<void> {
+async function fromGit(context: Context, tree: Tree, folder: Folder): Promise<void> {
   const { record } = tree
-  // The agent itself may have deleted the folder.
-  const folder = await withoutFilters(tree.folder)
   const hadFiles = await holdsFiles(folder.path)
   await context.trees.step(tree, 'restore', async (work) => {
     const head = await commitOf(record.repo, headRef(folder))
@@ -82,7 +84,7 @@ async function fromGit(context: Context, tree: Tree): Promise<void> {
     const fileNotes: Localized[] = []
     if (!head) {
       await register(folder, commit)
-      fileNotes.push(...(await returnTo(tree, record.branch, commit)))
+      fileNotes.push(...(await returnTo(folder, record.branch, commit)))
     }
     const files = (await stagedTree(folder)) ?? commit
     const notes = await fill(folder, files, work, (staged) =>
@@ -103,5 +105,9 @@ export async function restore(context: Context, tree: Tree): Promise<void> {
       en: `The repository at ${repo.root} is gone. Put it back there, then try again.`,
       zh: `${repo.root} 处的仓库已不存在。请将其放回原处后重试。`,
     })
-  await (state === 'removed' && saved ? fromSaved(context, tree, saved) : fromGit(context, tree))
+  await withProjectLfs(tree.folder, async (folder) => {
+    if (state === 'removed' && saved) return fromSaved(context, tree, folder, saved)
+    // The agent itself may have deleted the folder.
+    return fromGit(context, tree, await withoutFilters(folder))
+  })
 }

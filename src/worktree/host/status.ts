@@ -1,7 +1,8 @@
 /** How a worktree stands against its base. This runs after an agent's tools, so it trusts nothing in the worktree. */
 import { git } from '../../platform/host/git.ts'
 import type { Changes } from '../protocol.ts'
-import { branchOf, dirtyPaths, headOf, withoutFilters } from './git/folder.ts'
+import { withoutFilters } from './git/filters.ts'
+import { branchOf, dirtyPaths, headOf } from './git/folder.ts'
 import { changedPaths, inRepo, mergeBase } from './git/repo.ts'
 import type { Tree } from './trees.ts'
 

@@ -5,6 +5,7 @@ import { Failure, messageOf, type Localized } from '../../../platform/failure.ts
 import { git } from '../../../platform/host/git.ts'
 import { statOf } from '../disk.ts'
 import { branchOf, mainFolder, type Folder } from './folder.ts'
+import { clearWayTo } from './refs.ts'
 import { commitOf, inRepo, isAncestor, type Repo } from './repo.ts'
 
 export interface Base {
@@ -166,13 +167,23 @@ export async function checkoutOf(
 
 /** Moves `branch`, and the files of its checkout, forward to `commit`. Git refuses anything that would lose work. */
 export async function fastForward(repo: Repo, branch: string, commit: string, checkout?: Folder): Promise<void> {
+  const ref = `refs/heads/${branch}`
+  await clearWayTo(repo, ref)
   if (!checkout) {
-    await git([...QUIET_FETCH, '.', `${commit}:refs/heads/${branch}`], inRepo(repo))
+    // Git would move the other ref, even under a checkout of it.
+    const other = await git(['symbolic-ref', '-q', '--short', ref], inRepo(repo, { allow: [1] }))
+    if (other)
+      throw new Failure(409, 'symbolic-base', {
+        en: `${branch} is only another name for ${other}, so it was not moved.`,
+        zh: `${branch} 只是 ${other} 的别名，因此未移动。`,
+      })
+    await git([...QUIET_FETCH, '.', `${commit}:${ref}`], inRepo(repo))
     return
   }
   const config = ['-c', 'maintenance.auto=false', '-c', `branch.${branch}.mergeOptions=`]
   await git([...config, 'merge', '--quiet', '--ff-only', '--no-overwrite-ignore', '--no-autostash', commit], {
     cwd: checkout.path,
     repo: { gitDir: checkout.adminDir, workTree: checkout.path },
+    env: checkout.env,
   })
 }

@@ -9,6 +9,7 @@ import { git, gitRecords } from '../../../platform/host/git.ts'
 import { erase, moveInto, point, statOf, withScratch } from '../disk.ts'
 import { inTurn } from '../turns.ts'
 import { headRef, keepIndex, REFRESH, WHOLE_INDEX, withIndex, type Folder } from './folder.ts'
+import { updateRef } from './refs.ts'
 import { inRepo } from './repo.ts'
 
 export interface Work {
@@ -77,7 +78,7 @@ export function fill<T>(
 /** Takes a detached worktree from one commit to another. Git refuses if an edit is in the way. */
 export async function advance(folder: Folder, from: string, to: string, work: Work = {}): Promise<void> {
   await readTree(folder, ['-m', from, to], work)
-  await git(['update-ref', '--no-deref', headRef(folder), to], inRepo(folder.repo))
+  await updateRef(folder.repo, headRef(folder), to)
 }
 
 function readTree(folder: Folder, args: string[], { signal, onPercent, meanwhile }: Filling): Promise<void> {

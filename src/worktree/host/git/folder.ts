@@ -5,7 +5,7 @@ import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
 import { blockingParent, namesIn, point, statOf, withScratch } from '../disk.ts'
-import { commitOf, configOf, inRepo, type Extra, type Repo } from './repo.ts'
+import { commitOf, inRepo, type Extra, type Repo } from './repo.ts'
 
 export interface Folder {
   repo: Repo
@@ -63,30 +63,6 @@ const OPERATIONS = {
 export async function unfinishedOperation({ adminDir }: Folder): Promise<string | undefined> {
   for (const [name, operation] of Object.entries(OPERATIONS)) if (await statOf(join(adminDir, name))) return operation
   return undefined
-}
-
-/**
- * The folder for git that only looks, or runs by itself, after an agent acted. A filter's command runs in the worktree,
- * where it could be a script of the agent's, so all are off but the two that are known to be installed programs.
- */
-export async function withoutFilters(folder: Folder): Promise<Folder> {
-  const rows = await configOf(folder.repo, '-z', '--get-regexp', String.raw`^filter\..*\.(clean|smudge|process)$`)
-  const settings = rows.split('\0').flatMap((row) => {
-    const [key = '', command = ''] = row.split('\n')
-    if (!command || /^"?(\/.*\/)?git-(lfs|crypt)"? /.test(command)) return []
-    return [
-      [key, ''],
-      [key.replace(/\w+$/, 'required'), 'false'],
-    ]
-  })
-  if (settings.length === 0) return folder
-  const first = Number(process.env.GIT_CONFIG_COUNT ?? 0)
-  const env: Record<string, string> = { GIT_CONFIG_COUNT: String(first + settings.length) }
-  for (const [at, [key = '', value = '']] of settings.entries()) {
-    env[`GIT_CONFIG_KEY_${first + at}`] = key
-    env[`GIT_CONFIG_VALUE_${first + at}`] = value
-  }
-  return { ...folder, env }
 }
 
 /** Git compares an index's own time with its entries' to tell which ones it must read again. */

@@ -4,6 +4,7 @@ import { Failure, messageOf } from '../../../platform/failure.ts'
 import { git, gitRecords, runGit } from '../../../platform/host/git.ts'
 import type { Diff, Outcome, Patch } from '../../protocol.ts'
 import { blockingParent, mirror, statOf, walk, withScratch } from '../disk.ts'
+import { withProjectLfs } from './filters.ts'
 import { REFRESH, scratchParent, stageAll, withIndex, type Folder } from './folder.ts'
 import { changedPaths, inRepo, privateCommit, type Repo } from './repo.ts'
 
@@ -83,7 +84,11 @@ export interface Applying {
 }
 
 /** Writes changes to a folder as uncommitted edits: all of them, or none. Its index and `HEAD` stay as they are. */
-export function applyTo(folder: Folder, { base, theirs, guarded = [], preview }: Applying): Promise<Outcome> {
+export function applyTo(folder: Folder, how: Applying): Promise<Outcome> {
+  return withProjectLfs(folder, (guarded) => apply(guarded, how))
+}
+
+function apply(folder: Folder, { base, theirs, guarded = [], preview }: Applying): Promise<Outcome> {
   const { repo } = folder
   return withIndex(folder, async (index) => {
     const ours = await stageAll(folder, index)

@@ -5,9 +5,10 @@
  */
 import { join } from 'node:path'
 import { messageOf, type Localized } from '../../../platform/failure.ts'
-import { git, gitRecords } from '../../../platform/host/git.ts'
-import { pathInside } from '../../../platform/host/safe-write.ts'
+import { git, gitSettings } from '../../../platform/host/git.ts'
+import { isInside, pathInside } from '../../../platform/host/safe-write.ts'
 import { erase, moveInto, namesIn, statOf, withScratch } from '../disk.ts'
+import { PROJECT_LOCATION } from '../include.ts'
 import { configOf, inRepo, type Repo } from './repo.ts'
 
 export interface SubmoduleOptions {
@@ -38,10 +39,7 @@ export function resolveUrl(parent: string, url: string): string {
 }
 
 async function submodulesOf(repo: Repo, commit: string): Promise<Submodule[]> {
-  const args = ['config', '-z', '--no-includes', '--blob', `${commit}:.gitmodules`, '--list']
-  const settings = new Map(
-    (await gitRecords(args, inRepo(repo))).map((row) => [row.split('\n', 1)[0] ?? '', row.replace(/^.*\n/, '')]),
-  )
+  const settings = await gitSettings(['--no-includes', '--blob', `${commit}:.gitmodules`, '--list'], inRepo(repo))
   const origin = (await configOf(repo, 'remote.origin.url')) || repo.root
   const found: Submodule[] = []
   for (const [key, path] of settings) {
@@ -67,7 +65,9 @@ async function clone(module: Submodule, source: string, into: string, options: S
         ...remote,
         repo: undefined,
       }))
-  await git(['config', '--', 'remote.origin.url', module.url], inRepo(repo))
+  // Git LFS downloads from this address during the checkout.
+  const url = options.trusted ? module.url : await git(['config', 'remote.origin.url'], { cwd: source, allow: [1] })
+  if (url) await git(['config', '--', 'remote.origin.url', url], inRepo(repo))
   const checkout = (): Promise<string> =>
     git(['checkout', '--quiet', '--force', '--detach', module.commit], inRepo(repo, { signal }))
   await checkout().catch(async (error: unknown) => {
@@ -99,8 +99,9 @@ export async function fillSubmodules(
       if (module.skipped) throw new Error('update = none')
       const target = await pathInside(into, module.path)
       if (!(await statOf(target))?.isDirectory() || (await namesIn(target)).length > 0) continue
+      const own = join(source, module.path)
+      if (isInside(join(source, PROJECT_LOCATION), own)) throw new Error("that is where the chats' worktrees are")
       await withScratch(join(into, '..'), async (scratch) => {
-        const own = join(source, module.path)
         const cloned = await clone(module, own, scratch, options)
         notes.push(...(await fillSubmodules(cloned, module.commit, scratch, options, own)))
         await moveInto(scratch, target)
