@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process'
 import { homedir, release } from 'node:os'
 import { promisify } from 'node:util'
 import { version } from '../../package.json'
+import { Failure } from '../platform/failure.ts'
 import type { Diagnosis, Inspector } from '../platform/host/feature.ts'
 import type { Status } from '../platform/runtime.ts'
 
@@ -53,10 +54,14 @@ export const doctor: Inspector<'about' | 'commands'> = {
   start({ ports, diagnose }) {
     ports.commands.add({
       name: 'devdesk',
-      description: 'Check dsh-devdesk against this DSH, for a bug report',
-      hint: 'doctor',
+      description: {
+        en: 'Check dsh-devdesk against this DSH, for a bug report',
+        zh: '检查 dsh-devdesk 与此 DSH 的兼容情况，供报告问题使用',
+      },
+      hint: { en: 'doctor', zh: 'doctor' },
       async run({ text }) {
-        if (text !== 'doctor' && text !== '') throw new Error('Usage: /devdesk doctor')
+        if (text !== 'doctor' && text !== '')
+          throw new Failure(400, 'usage', { en: 'Usage: /devdesk doctor', zh: '用法：/devdesk doctor' })
         return report(diagnose(), await ports.about.version())
       },
     })

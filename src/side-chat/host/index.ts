@@ -84,8 +84,8 @@ export const sideChat = defineFeature({
     for (const name of ['btw', 'side']) {
       commands.add({
         name,
-        description: 'Ask in a side chat, without disturbing this one',
-        hint: '[question]',
+        description: { en: 'Ask in a side chat, without disturbing this one', zh: '在侧边对话中提问，不打扰当前对话' },
+        hint: { en: '[question]', zh: '[问题]' },
         async run({ chat, text }) {
           const { id } = await sides.latestOrNew(chat)
           if (text) await say(id, text)

@@ -5,8 +5,8 @@ export default {
   async 'runs a command with its text, and skips a taken name'({ ports, scope, world }) {
     const command = {
       name: 'shout',
-      description: 'Shouts.',
-      hint: 'text',
+      description: { en: 'Shouts.', zh: '大喊。' },
+      hint: { en: 'text', zh: '文本' },
       run: async ({ chat, text }) => `${chat}: ${text.toUpperCase()}`,
     }
     assert.deepEqual([ports.commands.add(command), ports.commands.add(command)], [true, false])
@@ -17,7 +17,7 @@ export default {
   },
 
   async 'gives a name up to a plugin that asks for it later'({ ports, scope, world, dsh }) {
-    ports.commands.add({ name: 'shared', description: 'Ours.', run: async () => 'ours' })
+    ports.commands.add({ name: 'shared', description: { en: 'Ours.', zh: '我们的。' }, run: async () => 'ours' })
     const theirs = { name: 'shared', description: 'Theirs.', handler: () => ({ kind: 'success', text: 'theirs' }) }
     const remove = dsh.get('commands').register(theirs)
     await scope.close()

@@ -2,6 +2,7 @@ import type { ApprovalPort } from '../../ports/host/approval.ts'
 import type { Adapter } from '../adapter.ts'
 import { service, type Cordis } from '../cordis.ts'
 import type { Agent } from './agent.ts'
+import { languageOf } from './language.ts'
 import type { ToolExecution } from './prompt.ts'
 
 interface Approvals {
@@ -14,12 +15,6 @@ interface Approvals {
     displayReason: Record<string, string>
     signal: AbortSignal
   }): Promise<string>
-}
-
-/** A language that the browser chose, and the user never set, is unknown to the host. */
-function languageOf(ctx: Cordis): 'en' | 'zh' {
-  const settings = ctx.get('settings') as { get?(name: string): { preference?: string } | undefined } | undefined
-  return settings?.get?.('locale')?.preference?.startsWith('zh') ? 'zh' : 'en'
 }
 
 export const approval: Adapter<ApprovalPort> = {

@@ -1,5 +1,6 @@
 import type { WebPort } from '../../ports/host/web.ts'
 import { service, type Cordis } from '../cordis.ts'
+import { noteBrowser } from './language.ts'
 
 interface WebServer {
   register(route: { kind: 'prefix'; path: string; handler: Parameters<WebPort['route']>[1] }): () => void
@@ -12,6 +13,13 @@ export function openWeb(ctx: Cordis): WebPort {
   const server = service<WebServer>(ctx, 'webServer')
   return {
     route: (path, handler) => server.register({ kind: 'prefix', path, handler }),
-    upgrade: (path, handler) => server.registerUpgrade({ path, handler }),
+    upgrade: (path, handler) =>
+      server.registerUpgrade({
+        path,
+        handler(request, ...rest) {
+          noteBrowser(request)
+          return handler(request, ...rest)
+        },
+      }),
   }
 }

@@ -1,9 +1,12 @@
 export interface Command {
   name: string
-  description: string
+  description: { en: string; zh: string }
   /** The placeholder for the text after the command. */
-  hint?: string
-  /** Runs at once, also during a turn. The result, or the error's message, is shown in the transcript. */
+  hint?: { en: string; zh: string }
+  /**
+   * Runs at once, also during a turn. The result is shown in the transcript. So is an error: its `text` in the page's
+   * language if it has one, or else its message.
+   */
   run(call: { chat: string; text: string; signal: AbortSignal }): Promise<string>
 }
 

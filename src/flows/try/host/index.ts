@@ -40,8 +40,11 @@ const attempts = defineFeature({
 
     ports.commands.add({
       name: 'try',
-      description: 'Try another way, in a side chat with its own copy of the files',
-      hint: '<instruction>',
+      description: {
+        en: 'Try another way, in a side chat with its own copy of the files',
+        zh: '在拥有独立文件副本的侧边对话中尝试另一种做法',
+      },
+      hint: { en: '<instruction>', zh: '<指令>' },
       async run({ chat, text, signal }) {
         const entry = { chat: uses.sideChat.get(chat)?.parent ?? chat, stop: new AbortController() }
         starting.add(entry)
