@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { afterAll, expect, test } from 'vitest'
-import { screenshot } from '../dev/driver/browser.ts'
+import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, runCode, textOf } from '../dev/driver/model.ts'
 import { openTerminal, plainShell, terminalIn } from '../dev/driver/terminal.ts'
@@ -49,6 +49,7 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   expect(existsSync(join(folder, 'installed'))).toBe(false)
   await page.keyboard.press('Enter')
   await line(page).getByText('Set up', { exact: true }).waitFor()
+  expect(await (await openTerminal(page)).run('echo a shell')).toEqual(['a shell'])
   await click(line(page), 'Show output')
   await terminalIn(page).sees(/cannot touch[^]*installed for 2\d{3}0/)
   await screenshot(page, 'set-up-done')
@@ -75,6 +76,10 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   const chinese = await desk.open({ chat: third.id, language: 'zh', theme: 'dark', width: 1024, height: 720 })
   await line(chinese).getByText('锁文件已变化。改用此命令初始化： yarn install --frozen-lockfile').waitFor()
   await screenshot(chinese, 'set-up-changed')
+  await composer(chinese).pressSequentially('/tr')
+  await chinese.getByText('在拥有独立文件副本的侧边对话中尝试另一种做法').waitFor()
+  await say(chinese, '/devdesk x')
+  await chinese.getByText('用法：/devdesk doctor').first().waitFor()
   await click(line(chinese), '不需要')
   await line(chinese).waitFor({ state: 'detached' })
   expect(await heard(third)).toBe('')

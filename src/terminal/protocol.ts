@@ -31,6 +31,8 @@ export interface TabInfo {
   name?: string
   /** The program's name, such as `zsh`. */
   shell: string
+  /** The program is one that a flow or plugin gave, not the user's shell. */
+  task?: true
   /** Of the program that runs, or ran last since the host started. */
   pid?: number
   cwd: string

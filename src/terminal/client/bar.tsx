@@ -87,7 +87,7 @@ export function Bar({ chat, tabs, view }: { chat: string; tabs: readonly TabInfo
           {t('restored')}
         </span>
       )}
-      {tab && (
+      {tab && !tab.task && (
         <span className="dd-term-chip dd-term-shell" title={tab.cwd}>
           {tab.shell}
         </span>

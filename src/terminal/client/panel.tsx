@@ -26,7 +26,12 @@ function Tabs({ chat, tabs }: { chat: string; tabs: readonly TabInfo[] }): React
   const waiting = useObservable(drafts).filter((draft) => draft.chat === chat && !find(draft.id))
   const panes = [...tabs, ...waiting.map(({ id, beside }) => ({ id, group: find(beside)?.group ?? id }))]
   const chosen = useObservable(selected, (all) => all[chat])
-  const active = panes.find(({ id }) => id === chosen) ?? panes.at(-1)
+  // Whoever opens the dock to type wants a shell, and not a task's output.
+  const [wantsShell, setWantsShell] = useState(
+    () => wantsFocus.get() && tabs.length > 0 && tabs.every(({ task }) => task),
+  )
+  const usual = panes.findLast(({ id }) => !find(id)?.task) ?? panes.at(-1)
+  const active = wantsShell ? undefined : (panes.find(({ id }) => id === chosen) ?? usual)
   const before = useRef<readonly TabInfo[]>()
 
   useLayoutEffect(() => {
@@ -42,6 +47,13 @@ function Tabs({ chat, tabs }: { chat: string; tabs: readonly TabInfo[] }): React
     } else if (!earlier) draftTab(chat)
     else if (earlier.length > 0) dock.set(chat, false)
   }, [chat, tabs])
+
+  useLayoutEffect(() => {
+    if (!wantsShell) return
+    addTab(chat)
+    // oxlint-disable-next-line react/set-state-in-effect
+    setWantsShell(false)
+  }, [chat, wantsShell])
 
   const starting = waiting.find(({ id }) => id === active?.id)
   useLayoutEffect(() => {

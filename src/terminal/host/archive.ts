@@ -13,6 +13,7 @@ const savedTab = z.object({
   number: z.int(),
   name: z.string().optional(),
   shell: z.string(),
+  task: z.literal(true).optional(),
   cwd: z.string(),
 })
 

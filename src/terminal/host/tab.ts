@@ -35,7 +35,6 @@ export class Tab implements TerminalTab {
   info: TabInfo
   exited: Promise<PtyExit> = Promise.resolve({ exitCode: null, signal: null })
   look: Look | undefined
-  isShell = true
   readonly viewers = new Viewers({
     snapshot: () => this.#screen && { ...this.#screen.size, bytes: this.#screen.snapshot() },
     fit: (size) => this.resize(size),
@@ -83,14 +82,14 @@ export class Tab implements TerminalTab {
       this.#pty = pty
       this.#folder = plan.folder
       this.#tail ??= new Tail(TAIL_BYTES)
-      this.isShell = plan.isShell
+      const task = plan.isShell ? undefined : true
       this.exited = pty.exited.then((exit) => {
         framer.end()
         this.#pty = undefined
         this.update({ status: { kind: 'exited', ...exit } })
         return exit
       })
-      this.update({ status: { kind: 'running' }, pid: pty.pid, shell: plan.program, cwd: plan.cwd, restored })
+      this.update({ status: { kind: 'running' }, pid: pty.pid, shell: plan.program, task, cwd: plan.cwd, restored })
       this.viewers.redraw()
     })
   }
@@ -143,7 +142,7 @@ export class Tab implements TerminalTab {
 
   async signal(signal: PtySignal): Promise<number> {
     const pty = this.#running()
-    if (signal === 'SIGKILL' && this.isShell && !(await this.hasForegroundJob())) throw shellInForeground()
+    if (signal === 'SIGKILL' && !this.info.task && !(await this.hasForegroundJob())) throw shellInForeground()
     return pty.signal(signal)
   }
 

@@ -94,8 +94,8 @@ export class Tabs {
     const running = tabs.filter(({ info }) => info.status.kind === 'running')
     const listed = await jobsOf(running.flatMap(({ info }) => info.pid ?? []))
     const commandsOf = async (tab: Tab): Promise<string[]> => {
-      const { name, shell, pid } = tab.info
-      if (!tab.isShell) return [name ?? shell]
+      const { name, shell, task, pid } = tab.info
+      if (task) return [name ?? shell]
       const jobs = listed.get(pid ?? 0) ?? []
       // A loop or `read` runs in the shell itself, and some systems have no `ps`.
       if (jobs.length > 0) return jobs
@@ -132,8 +132,8 @@ export class Tabs {
     if (chat === undefined) return
     this.#needs.changed(chat)
     const list = this.#inBar(chat).map(({ info }): SavedTab => {
-      const { id, group, number, name, shell, cwd } = info
-      return { id, group, number, name, shell, cwd }
+      const { id, group, number, name, shell, task, cwd } = info
+      return { id, group, number, name, shell, task, cwd }
     })
     const json = JSON.stringify(list)
     if (json === this.#stored.get(chat)) return

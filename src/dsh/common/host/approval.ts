@@ -1,6 +1,6 @@
 import type { ApprovalPort } from '../../ports/host/approval.ts'
 import type { Adapter } from '../adapter.ts'
-import { service, type Cordis } from '../cordis.ts'
+import { service } from '../cordis.ts'
 import type { Agent } from './agent.ts'
 import { languageOf } from './language.ts'
 import type { ToolExecution } from './prompt.ts'

@@ -14,9 +14,15 @@ import type { Confirmed } from './projects.ts'
 import type { Progress, Runs } from './runs.ts'
 
 const OUTPUT_CHARS = 3000
-const SHELL = process.platform === 'win32' ? ['cmd.exe', '/d', '/c'] : ['bash', '-c']
 const NARROW_TO_WIDE: Permission[] = ['read-only', 'workspace-write', 'danger-full-access']
 const READ_ONLY = { en: 'This chat is read-only.', zh: '此对话为只读。' }
+
+/**
+ * The trap keeps bash from becoming its last program. One that closes its output before it exits, as GNU's tools do,
+ * would leave the terminal with no user, and be hung up on in place of reporting its status.
+ */
+const argvOf = (command: string): string[] =>
+  process.platform === 'win32' ? ['cmd.exe', '/d', '/c', command] : ['bash', '-c', `trap : EXIT; ${command}`]
 
 export interface RunnerNeeds {
   scope: Scope
@@ -70,7 +76,7 @@ export function createRunner({ scope, store, chats, desks, sandbox, terminals, r
     const confinement = sandbox.confinementOf(chat)
     job.permission = confinement.permission
     if (job.permission === 'read-only') throw new Failure(409, 'read-only', READ_ONLY)
-    const argv = await confinement.confine([...SHELL, confirmed.command], made.flat())
+    const argv = await confinement.confine(argvOf(confirmed.command), made.flat())
     job.stopping.signal.throwIfAborted()
     const tab = await terminals.open({ chat, argv, cwd: worktree.folder, name: confirmed.name })
     // The last run's tab makes way, unless the user has started a shell in it since.
