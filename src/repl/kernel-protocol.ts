@@ -38,7 +38,6 @@ export type Control =
 const id = z.int().nonnegative()
 const clipped = (maxChars: number) => z.string().transform((text) => text.slice(0, maxChars))
 const label = clipped(1000)
-const list = <T extends z.ZodType>(item: T) => z.array(item).max(100_000)
 
 const lost = z.object({ name: label, reason: label })
 /** A binding that a snapshot does not hold. `reason` is an English phrase such as "holds a Promise". */
@@ -59,11 +58,11 @@ export type Variable = z.infer<typeof variable>
 const restored = z.object({
   /** The number of the last cell that ran before the snapshot. */
   cell: id,
-  names: list(label),
+  names: z.array(label),
   /** What the snapshot left out, and what could not be brought back now. */
-  lost: list(lost),
+  lost: z.array(lost),
   /** Project files and packages that were loaded again, so that any state inside them starts afresh. */
-  reloaded: list(label),
+  reloaded: z.array(label),
 })
 export type Restored = z.infer<typeof restored>
 
@@ -79,8 +78,8 @@ const done = z.object({
   /** Inserting `text` at offset `at` makes the rejected cell parse. */
   closing: z.object({ at: id, text: z.string().max(4) }).optional(),
   stopped: z.boolean().optional(),
-  kept: list(label).optional(),
-  unset: list(label).optional(),
+  kept: z.array(label).optional(),
+  unset: z.array(label).optional(),
   notes: z.array(clipped(4000)).max(20),
 })
 export type Done = z.infer<typeof done>
@@ -90,9 +89,9 @@ export const kernelMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('call'), id, call: id, name: label, args: z.unknown() }),
   done,
   /** Its `size` bytes follow on the bulk channel. */
-  z.object({ type: z.literal('snapshot'), id, size: id, cell: id, lost: list(lost) }),
+  z.object({ type: z.literal('snapshot'), id, size: id, cell: id, lost: z.array(lost) }),
   z.object({ type: z.literal('restored'), id, restored }),
-  z.object({ type: z.literal('variables'), id, variables: list(variable) }),
+  z.object({ type: z.literal('variables'), id, variables: z.array(variable) }),
   z.object({ type: z.literal('yielded'), id }),
   z.object({ type: z.literal('failed'), id, message: label }),
 ])

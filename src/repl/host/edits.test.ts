@@ -28,6 +28,11 @@ describe('editing a cell', () => {
     )
   })
 
+  it('finds old_string whichever line breaks it and the cell have', () => {
+    expect(patched('a\r\nb\r\nc', { old_string: 'a\nb', new_string: 'x' })).toBe('x\r\nc')
+    expect(patched('a\nb\nc', { old_string: 'a\r\nb', new_string: 'x' })).toBe('x\nc')
+  })
+
   it('replaces every match only under the flag g', () => {
     expect(patched('a A a', { pattern: 'a', flags: 'gi', replacement: 'b' })).toBe('b b b')
     expect(() => patched('a a', { pattern: 'a', replacement: 'b' })).toThrow(/more than once/)

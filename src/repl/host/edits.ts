@@ -1,13 +1,13 @@
 /** Patches a cell's source as `edit_run_code` asks. Every refusal says what to do next. */
-import { runInNewContext } from 'node:vm'
 import * as z from 'zod'
 import type { PastCell, Revision } from '../../dsh/ports/host/code-runner.ts'
 import { messageOf } from '../../platform/failure.ts'
+import { MAX_CELL_CHARS } from '../kernel-text.ts'
 import type { EditView } from '../protocol.ts'
+import { withinTime } from '../time-limit.ts'
 
 const MAX_EDITS = 64
 const MAX_PATTERN = 2000
-const MAX_SOURCE = 2_000_000
 /** Patterns run on the host's thread, so this is the longest that one call can hold up other chats. */
 const PATTERN_MS = 250
 
@@ -31,10 +31,13 @@ const request = z.object({
 })
 
 function replaceLiteral(source: string, { old_string, new_string }: z.output<typeof literal>): string {
-  const at = source.indexOf(old_string)
-  if (at < 0) throw new Error('old_string is not in the latest cell. Copy it exactly, or send a new run_code.')
-  if (source.includes(old_string, at + 1)) throw new Error('old_string matches more than once. Add the text around it.')
-  return source.slice(0, at) + new_string + source.slice(at + old_string.length)
+  // A model cannot see which line breaks a cell has.
+  const spellings = [old_string, ...['\n', '\r\n'].map((ending) => old_string.replace(/\r?\n/g, ending))]
+  const old = spellings.find((each) => source.includes(each))
+  if (!old) throw new Error('old_string is not in the latest cell. Copy it exactly, or send a new run_code.')
+  const at = source.indexOf(old)
+  if (source.includes(old, at + 1)) throw new Error('old_string matches more than once. Add the text around it.')
+  return source.slice(0, at) + new_string + source.slice(at + old.length)
 }
 
 function replacePattern(source: string, { pattern, replacement, flags = '' }: z.output<typeof regular>): string {
@@ -50,14 +53,14 @@ function replacePattern(source: string, { pattern, replacement, flags = '' }: z.
     }
     const longest = Math.max(...Array.from(match, (group: string | undefined) => group?.length ?? 0))
     added += replacement.length + references * longest + contexts * source.length
-    if (added > 4 * MAX_SOURCE) throw tooLong()
+    if (added > 4 * MAX_CELL_CHARS) throw tooLong()
   }
   if (matches === 0) throw new Error('pattern matches nothing in the latest cell. Correct it, or send a new run_code.')
   return source.replace(everywhere, replacement)
 }
 
 function tooLong(): Error {
-  return new Error(`the cell would grow past ${MAX_SOURCE} characters. Keep data in files or variables.`)
+  return new Error(`the cell would grow past ${MAX_CELL_CHARS} characters. Keep data in files or variables.`)
 }
 
 function applyEdits(original: string, edits: z.output<typeof request>['edits']): string {
@@ -67,19 +70,17 @@ function applyEdits(original: string, edits: z.output<typeof request>['edits']):
     for (const edit of edits) {
       current++
       source = 'pattern' in edit ? replacePattern(source, edit) : replaceLiteral(source, edit)
-      if (source.length > MAX_SOURCE) throw tooLong()
+      if (source.length > MAX_CELL_CHARS) throw tooLong()
     }
   }
+  const giveUp = (): never => {
+    throw new Error(`pattern took more than ${PATTERN_MS} ms. Simplify it, or use old_string.`)
+  }
   try {
-    // The context is there for its timeout, which is the only way to stop a match that backtracks.
-    if (edits.some((edit) => 'pattern' in edit)) runInNewContext('applyAll()', { applyAll }, { timeout: PATTERN_MS })
+    if (edits.some((edit) => 'pattern' in edit)) withinTime(PATTERN_MS, applyAll, giveUp)
     else applyAll()
   } catch (error) {
-    const timedOut = (error as { code?: unknown }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-    const cause = timedOut
-      ? `pattern took more than ${PATTERN_MS} ms. Simplify it, or use old_string.`
-      : messageOf(error)
-    throw new Error(`Nothing ran. Edit ${current}: ${cause}`, { cause: error })
+    throw new Error(`Nothing ran. Edit ${current}: ${messageOf(error)}`, { cause: error })
   }
   return source
 }

@@ -1,7 +1,7 @@
 // The host's side of one running cell: its clocks, its tool calls, and the wording of its result.
 import { messageOf } from '../../platform/failure.ts'
 import type { Done, KernelMessage, Request } from '../kernel-protocol.ts'
-import { trim } from '../kernel-text.ts'
+import { listed, trim } from '../kernel-text.ts'
 import { Printed } from './kernel-output.ts'
 import type { Cell, CellError, CellResult } from './kernel-types.ts'
 
@@ -15,10 +15,6 @@ const LISTED_CALLS = 8
 const LISTED_NAMES = 40
 const ARGUMENT_CHARS = 100
 const MAX_TIMER_MS = 2 ** 31 - 1
-
-const listed = (names: string[]): string =>
-  names.slice(0, LISTED_NAMES).join(', ') +
-  (names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : '')
 
 /** The shortest whole ending of the cell that occurs only once, with the token added. */
 function repairOf(code: string, { at, text }: NonNullable<Done['closing']>): CellError['repair'] {
@@ -127,8 +123,8 @@ export class RunningCell {
     const stop = stopped ? (this.stop ?? STOPPED) : undefined
     const lines = [
       stop ? `${stop.message} Earlier variables are kept.` : cause,
-      ...(kept.length > 0 ? [`Initialised and kept: ${listed(kept)}.`] : []),
-      ...(unset.length > 0 ? [`Not initialised: ${listed(unset)}.`] : []),
+      ...(kept.length > 0 ? [`Initialised and kept: ${listed(kept, LISTED_NAMES)}.`] : []),
+      ...(unset.length > 0 ? [`Not initialised: ${listed(unset, LISTED_NAMES)}.`] : []),
     ]
     return { kind: stop?.kind ?? 'exception', message: [...lines, ...repeated].join('\n') }
   }

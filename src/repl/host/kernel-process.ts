@@ -2,6 +2,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import { setImmediate } from 'node:timers/promises'
 import type { KernelMessage, Request, Restored, ToolDescription, Variable } from '../kernel-protocol.ts'
+import { MAX_CELL_CHARS } from '../kernel-text.ts'
 import { RunningCell, STOPPED, type Stop } from './kernel-cell.ts'
 import { KernelLink } from './kernel-link.ts'
 import { Printed } from './kernel-output.ts'
@@ -15,7 +16,6 @@ import type {
   StartKernel,
 } from './kernel-types.ts'
 
-const MAX_CODE_CHARS = 2_000_000
 const BETWEEN_CELLS_CHARS = 2000
 const START_MS = 30_000
 const SNAPSHOT_MS = 60_000
@@ -80,8 +80,8 @@ class Kernel implements KernelProcess {
   run(cell: Cell): Promise<CellResult> {
     this.clearTheWay()
     const refuse = (error: Stop): CellResult => ({ cell: this.lastCell, logs: [], error, died: !this.alive })
-    if (cell.code.length > MAX_CODE_CHARS) {
-      const message = `The cell has ${cell.code.length} characters, and the limit is ${MAX_CODE_CHARS}. Put the data in a file.`
+    if (cell.code.length > MAX_CELL_CHARS) {
+      const message = `The cell has ${cell.code.length} characters, and the limit is ${MAX_CELL_CHARS}. Put the data in a file.`
       return Promise.resolve(refuse({ kind: 'syntax', message }))
     }
     return new Promise((resolve) => {

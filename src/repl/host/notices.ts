@@ -1,6 +1,7 @@
 /** What the model is told when its variables are not as its own cells left them. */
 import type { PastCell } from '../../dsh/ports/host/code-runner.ts'
 import type { Lost } from '../kernel-protocol.ts'
+import { listed } from '../kernel-text.ts'
 import type { Entry } from './snapshots.ts'
 
 const MAX_NAMES = 40
@@ -18,13 +19,8 @@ export interface Recovery {
   failure?: string
 }
 
-function some(items: readonly string[], limit: number): string {
-  const more = items.length > limit ? ` and ${items.length - limit} more` : ''
-  return items.slice(0, limit).join(', ') + more
-}
-
 const quoted = (descriptions: readonly string[]): string =>
-  some(
+  listed(
     descriptions.map((text) => JSON.stringify(text.slice(0, 80).toWellFormed())),
     MAX_CELLS,
   )
@@ -55,11 +51,11 @@ export class Notices {
       !repeat && (entry || missing.length > 0) && opening(entry, missing, inherited),
       entry && undone.length > 0 && `${entry.origin === 'copy' ? NOT_COPIED : ROLLED_BACK}: ${quoted(undone)}.`,
       lost.length > 0 &&
-        `Lost, so define again if needed: ${some(
+        `Lost, so define again if needed: ${listed(
           lost.map(({ name, reason }) => `${name} (${reason})`),
           MAX_NAMES,
         )}.`,
-      reloaded.length > 0 && `Loaded afresh: ${some(reloaded, MAX_CELLS)}.`,
+      reloaded.length > 0 && `Loaded afresh: ${listed(reloaded, MAX_CELLS)}.`,
     ].filter(Boolean)
     this.#position = seq
     this.#snapshot = entry?.id

@@ -136,7 +136,7 @@ export class CellRun implements Flow {
     return {
       error: unmark(`SyntaxError: ${error.message}${frame}`),
       rejected: true,
-      closing: missingClosing(this.source),
+      closing: line ? missingClosing(this.source) : undefined,
     }
   }
 

@@ -110,7 +110,6 @@ export function describeError(error: unknown, sources: Sources, maxChars: number
         frame
           .replace(CELL_POSITION, 'cell $1:$2')
           .replace(/\?v=\d+/, '')
-
           .replace(FRAME, '  at '),
       )
       .filter((frame, index, all) => frame !== all[index - 1])

@@ -51,6 +51,20 @@ session('the last expression shows only when nothing else does', [
   ['return null', 'null'],
 ])
 
+session('braces that end a cell are an object, unless they can only be meant as a block', [
+  ['{a: 1, b: 2}', '{ a: 1, b: 2 }'],
+  ['const a = 1, b: number = 2\n{ a, b } // both', '{ a: 1, b: 2 }'],
+  ['{ a };', '{ a: 1 }'],
+  ['if (a) {}\n{ "n": `${a}}` as string, ...{ b }, [a]: /}/ }', "{ '1': /}/, n: '1}', b: 2 }"],
+  ['{ outer: { inner: await a } }', '{ outer: { inner: 1 } }'],
+  ['{ if (a) { console.log("block") } }', 'block'],
+  ['{ done: for (;;) break done; b }', '2'],
+  ['if (!a)\n{ a: 1, b: 2 }', /SyntaxError/],
+  ['const f = () =>\n{ a: 1, b: 2 }', /SyntaxError/],
+  ['return\n{ a: 1, b: 2 }', /SyntaxError/],
+  ['\n{ a: 1,\n  b: missing }', /missing is not defined\nAt cell 11, line 3/],
+])
+
 session('a flood keeps its head and tail, the value and the state', [
   [
     'const kept = 1; for (let i = 0; i < 1e5; i++) console.log("行", i)\nreturn "end"',

@@ -44,7 +44,7 @@ function guessFile(specifier: string, parentUrl: string): string | undefined {
     .find((path) => fingerprintOf(path) !== undefined)
 }
 
-const MODULE_SYNTAX = /^\s*(?:import|export)\s/m
+const MODULE_SYNTAX = /^[ \t\ufeff]*(?:import[\s{*'"]|export[\s{*])/m
 const require = createRequire(import.meta.url)
 
 /** `isStale` says that an older version of the file has been loaded. */

@@ -3,6 +3,7 @@
 import { readSync, writev } from 'node:fs'
 import { Socket, type SocketConstructorOpts } from 'node:net'
 import type { Worker } from 'node:worker_threads'
+import { messageOf } from '../../platform/failure.ts'
 import { BULK, REQUESTS, splitLines, TAG_VARIABLE } from '../kernel-channels.ts'
 import type { Request } from '../kernel-protocol.ts'
 import { CellRun, type Outcome } from './cell.ts'
@@ -72,7 +73,7 @@ export function serve(watchdog: Worker, signals: Signals): void {
 
   function fail(id: number, error: unknown): void {
     if (error instanceof Yielded) send({ type: 'yielded', id })
-    else send({ type: 'failed', id, message: clip(error instanceof Error ? error.message : String(error)) })
+    else send({ type: 'failed', id, message: clip(messageOf(error)) })
   }
 
   function handle(request: Exclude<Request, { type: 'reply' }>): void {

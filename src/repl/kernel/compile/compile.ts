@@ -1,14 +1,22 @@
 // Compiles a cell into the text of an async function whose lines are the cell's lines.
 import type { Node, Program } from 'estree'
+import { messageOf } from '../../../platform/failure.ts'
+import { withinTime } from '../../time-limit.ts'
 import { CONTEXT } from '../marks.ts'
 import { hoisting, importsOf, rewriteDeclarations, type Import } from './declarations.ts'
 import { stampFunctions } from './functions.ts'
 import { globalUseOf, type GlobalUse } from './globals.ts'
 import { insertGuards } from './guards.ts'
+import { lastBraces } from './last-object.ts'
 import { borrowInLoops } from './loops.ts'
 import { lineFinder, offsetOf, parse } from './parse.ts'
 import { Tree, type Environment } from './tree.ts'
 import { stripTypes } from './typescript.ts'
+
+/** A time limit costs a thread, which so short a cell does not need. */
+const ALWAYS_QUICK_CHARS = 60
+const BASE_MS = 5000
+const CHARS_A_MS = 50
 
 export interface Compiled extends GlobalUse {
   code: string
@@ -28,15 +36,18 @@ export class CellSyntaxError extends Error {
   readonly line: number | undefined
 
   constructor(cause: unknown, text: string) {
-    const message = cause instanceof Error ? cause.message : String(cause)
-    super(plainly(message))
+    super(plainly(messageOf(cause)))
     const offset = offsetOf(cause)
     this.line = offset === undefined ? undefined : lineFinder(text)(offset)
   }
 }
 
-function parseCell(cell: string): { code: string; program: Program } {
-  const source = cell.replace(/^\ufeff?#!/, '//')
+interface Parsed {
+  code: string
+  program: Program
+}
+
+function parseAsWritten(source: string): Parsed | CellSyntaxError {
   let code = source
   try {
     code = stripTypes(source, { keepUnusedImports: true })
@@ -48,19 +59,25 @@ function parseCell(cell: string): { code: string; program: Program } {
     } catch (plainError) {
       // On plain JavaScript acorn has the better message, and on TypeScript it stops early, at the first type.
       const isPlain = code === source && (offsetOf(plainError) ?? 0) >= (offsetOf(error) ?? 0)
-      throw new CellSyntaxError(isPlain ? plainError : error, code)
+      return new CellSyntaxError(isPlain ? plainError : error, code)
     }
   }
 }
 
-export function parses(source: string): boolean {
-  try {
-    parseCell(source)
-    return true
-  } catch {
-    return false
-  }
+function parseCell(cell: string): Parsed | CellSyntaxError {
+  const source = cell.replace(/^\ufeff?#!/, '//')
+  const written = parseAsWritten(source)
+  const isRejected = written instanceof CellSyntaxError
+  const endsInBlock =
+    !isRejected && written.program.body.findLast(({ type }) => type !== 'EmptyStatement')?.type === 'BlockStatement'
+  const braces = (isRejected || endsInBlock) && lastBraces(source)
+  if (!braces || !(isRejected || braces.opensWithKey)) return written
+  const asObject = parseAsWritten(braces.asObject)
+  const isObject = !(asObject instanceof CellSyntaxError || parseAsWritten(braces.before) instanceof CellSyntaxError)
+  return isObject ? asObject : written
 }
+
+export const parses = (source: string): boolean => !(parseCell(source) instanceof CellSyntaxError)
 
 /** The expressions that the statements may end in, as `main()` does in `if (import.meta.main) main()`. */
 function lastExpressions(statements: (Node | null | undefined)[]): Node[] {
@@ -71,7 +88,7 @@ function lastExpressions(statements: (Node | null | undefined)[]): Node[] {
     case 'TryStatement':
       return [last.block, last.handler?.body].flatMap((each) => lastExpressions([each]))
     case 'BlockStatement':
-      // `{ a, b }` was meant as an object, and showing `b` alone would mislead.
+      // In `if (c) { a, b }`, showing `b` alone would mislead.
       return lastExpressions(last.body).filter(({ type }) => type !== 'SequenceExpression')
     case 'ExpressionStatement': {
       const { expression } = last
@@ -83,8 +100,19 @@ function lastExpressions(statements: (Node | null | undefined)[]): Node[] {
   }
 }
 
+/** Sucrase backtracks, so that each level of some nested generics and arrow functions doubles its time. */
 export function compile(source: string, cell: number, environment: Environment): Compiled {
-  const { code, program } = parseCell(source)
+  const work = (): Compiled => translate(source, cell, environment)
+  const giveUp = (): never => {
+    throw new CellSyntaxError('The code takes too long to compile. Nest it less deeply, or split it', source)
+  }
+  return source.length < ALWAYS_QUICK_CHARS ? work() : withinTime(BASE_MS + source.length / CHARS_A_MS, work, giveUp)
+}
+
+function translate(source: string, cell: number, environment: Environment): Compiled {
+  const parsed = parseCell(source)
+  if (parsed instanceof CellSyntaxError) throw parsed
+  const { code, program } = parsed
   const lineAt = lineFinder(code)
   const tree = new Tree(code, program, environment)
   const globals = globalUseOf(tree)

@@ -2,6 +2,7 @@
 import type { Variable } from 'eslint-scope'
 import type { Identifier, ImportDeclaration, Literal, Node, VariableDeclaration } from 'estree'
 import { CONSTANT, CONTEXT, hoistedOf, probeOf } from '../marks.ts'
+import { wordsOf } from './parse.ts'
 import type { Pass, Tree } from './tree.ts'
 import { isEnumBody } from './typescript.ts'
 
@@ -16,11 +17,12 @@ const textOf = (node: Identifier | Literal): string => (node.type === 'Identifie
 
 /** `source` is the cell with its types. */
 export function importsOf(tree: Tree, source: string): Import[] {
-  const count = (text: string, name: string): number =>
-    text.split(/[^\p{ID_Continue}$]+/u).filter((word) => word === name).length
+  let words: Map<string, string[]>[] | undefined
   const usedAs = (name: string): 'value' | 'type' | undefined => {
     if (tree.declared.get(name)?.references.length) return 'value'
-    return count(source, name) > count(tree.code, name) ? 'type' : undefined
+    words ??= [source, tree.code].map((text) => Map.groupBy(wordsOf(text), String))
+    const [typed = 0, stripped = 0] = words.map((each) => each.get(name)?.length)
+    return typed > stripped ? 'type' : undefined
   }
   const describe = (node: ImportDeclaration): Import => ({
     specifier: textOf(node.source),

@@ -1,6 +1,7 @@
 // Stamps each function and class with where it came from and whether its text alone can bring it back.
 import type { Class, Node } from 'estree'
 import { hidden, PRIVATES, stampText } from '../marks.ts'
+import { countBelow } from './parse.ts'
 import { isFunction, type Pass, type Tree } from './tree.ts'
 
 const isClass = (node: Node): node is Node & Class =>
@@ -72,12 +73,20 @@ export function stampFunctions(tree: Tree, cell: number, lineAt: (offset: number
     }
   }
 
+  const privateNames = new Map(
+    outsideIn
+      .filter(isClass)
+      .map((node): [Node, Set<string>] => [node, new Set(privateMembers(node).map(({ name }) => name))]),
+  )
+
+  /** `ignored` are in the order of the text. */
   function usesLocals(node: Node, ignored: Node[] = []): boolean {
     const through = tree.scopes.acquireAll(node)?.[0]?.through ?? []
+    const starts = ignored.map(({ start }) => start)
     return through.some(
       (use) =>
         (tree.isLocal(use) || use.identifier.name === 'arguments' || use.identifier.name === 'eval') &&
-        !ignored.some(({ start, end }) => start <= use.identifier.start && use.identifier.end <= end),
+        use.identifier.end > (ignored[countBelow(starts, use.identifier.end) - 1]?.end ?? 0),
     )
   }
 
@@ -106,7 +115,7 @@ export function stampFunctions(tree: Tree, cell: number, lineAt: (offset: number
     if (node.type === 'ThisExpression' || node.type === 'Super') borrowsReceiver(node)
     else if (node.type === 'MetaProperty' && node.meta.name === 'new') borrowsReceiver(node)
     else if (node.type === 'PrivateIdentifier') {
-      tieUpTo(node, (each) => isClass(each) && privateMembers(each).some(({ name }) => name === node.name))
+      tieUpTo(node, (each) => privateNames.get(each)?.has(node.name) === true)
     } else if (indexes.has(node)) stamp(node as Node & { body: Node })
   }
 }

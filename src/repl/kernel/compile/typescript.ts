@@ -5,11 +5,11 @@ import { walk } from 'estree-walker'
 import MagicString from 'magic-string'
 import { transform, type Options } from 'sucrase'
 import { MARK } from '../marks.ts'
-import { lineBreaksOf, parse } from './parse.ts'
+import { lineBreaksOf, parse, wordsOf } from './parse.ts'
 
 const NAME = String.raw`[\p{ID_Start}$_][\p{ID_Continue}$]*`
 const HEAD = new RegExp(
-  String.raw`(?<![\w$.]|\bdeclare\s+)(export\s+)?(?:namespace|module)[ \t]+(${NAME}(?:\.${NAME})*)\s*(?=\{)`,
+  String.raw`(?=export|namespace|module)(?<![\w$.]|\bdeclare\s+)(export\s+)?(?:namespace|module)[ \t]+(${NAME}(?:\.${NAME})*)\s*(?=\{)`,
   'gu',
 )
 const LABEL = `namespace${MARK}`
@@ -40,8 +40,9 @@ export function stripTypes(source: string, options: Partial<Options> = {}): stri
   return real.size === 0 ? plain : lowerNamespaces(disguise((index) => real.has(index)))
 
   function isStatementStart(index: number): boolean {
-    const before = source.slice(0, heads[index]?.index).replace(/[ \t]+$/, '')
-    return /^$|[\n\r;{}/]/.test(before.slice(-1))
+    const afterStatement = /(?<=(?:^|[\n\r;{}/])[ \t\ufeff]*)/y
+    afterStatement.lastIndex = heads[index]?.index ?? 0
+    return afterStatement.test(source)
   }
 }
 
@@ -94,7 +95,9 @@ function lowerNamespaces(code: string): string {
       const known = exportsByPath.get(path) ?? new Set()
       exportsByPath.set(path, known)
       const own = new Set(body.flatMap(namesIn))
-      const inherited = [...known].filter((each) => !own.has(each))
+      const inherited = [...new Set(wordsOf(code.slice(start, end)))].filter(
+        (each) => known.has(each) && !own.has(each),
+      )
 
       const declaration = declared.has(name) ? ';' : `${exported && !outer ? 'export ' : ''}var ${name};`
       declared.add(name)
