@@ -1,10 +1,9 @@
 /** What the model is told when its variables are not as its own cells left them. */
 import type { PastCell } from '../../dsh/ports/host/code-runner.ts'
 import type { Lost } from '../kernel-protocol.ts'
-import { listed } from '../kernel-text.ts'
+import { describeReload, listed } from '../kernel-text.ts'
 import type { Entry } from './snapshots.ts'
 
-const MAX_NAMES = 40
 const MAX_CELLS = 5
 const ROLLED_BACK = 'Rolled back, with their effects on files left as they are and nothing run again, are the cells'
 const NOT_COPIED = 'The copy lacks what these cells did to variables'
@@ -50,12 +49,7 @@ export class Notices {
       failure !== undefined && `A snapshot could not be restored: ${failure.replace(/\.$/, '')}.`,
       !repeat && (entry || missing.length > 0) && opening(entry, missing, inherited),
       entry && undone.length > 0 && `${entry.origin === 'copy' ? NOT_COPIED : ROLLED_BACK}: ${quoted(undone)}.`,
-      lost.length > 0 &&
-        `Lost, so define again if needed: ${listed(
-          lost.map(({ name, reason }) => `${name} (${reason})`),
-          MAX_NAMES,
-        )}.`,
-      reloaded.length > 0 && `Loaded afresh: ${listed(reloaded, MAX_CELLS)}.`,
+      ...describeReload({ lost, reloaded }),
     ].filter(Boolean)
     this.#position = seq
     this.#snapshot = entry?.id

@@ -10,6 +10,8 @@ export interface ImportedName {
   from: ModuleRequest
   /** Absent for the whole module. */
   exported: string | undefined
+  /** Says that this is a variable of a snapshot, whose value is this part of the module. */
+  held?: { path: string[]; fingerprint: number }
 }
 
 /** Libraries test for these to tell where they run. */
@@ -36,6 +38,8 @@ export class Bindings implements Environment {
   private readonly entries = new Map<string, ImportedName | undefined>()
   private readonly reserved: Set<string>
   private readonly cellGlobals: Map<string, unknown>
+  /** What each alias is until a cell declares its name. */
+  private readonly undeclared = new Map<string, PropertyDescriptor>()
 
   /** `cellGlobals` are what cells see and libraries do not, such as `require`. */
   constructor(cellGlobals: Record<string, unknown>) {
@@ -53,7 +57,7 @@ export class Bindings implements Environment {
       import.meta.url,
     ) as (() => unknown)[]
     for (const [index, name] of [...this.reserved].entries()) {
-      Object.defineProperty(globalThis, aliasOf(name), {
+      this.undeclared.set(name, {
         configurable: true,
         get: this.cellGlobals.has(name) ? () => this.cellGlobals.get(name) : getters[index],
         set: (value: unknown) => {
@@ -62,6 +66,7 @@ export class Bindings implements Environment {
           else throw new ReferenceError(`${name} is not defined`)
         },
       })
+      this.forget(name)
       Object.defineProperty(globalThis, probeOf(name), {
         get: () => (this.entries.has(name) ? this.read(name) : this.builtIn(name)),
       })
@@ -86,6 +91,10 @@ export class Bindings implements Environment {
     return [...this.entries].filter(([name]) => this.has(name))
   }
 
+  importOf(name: string): ImportedName | undefined {
+    return this.has(name) ? this.entries.get(name) : undefined
+  }
+
   /** What a name means to cells until one of them declares it. */
   builtIn(name: string): unknown {
     return this.cellGlobals.has(name) ? this.cellGlobals.get(name) : Reflect.get(globalThis, name)
@@ -105,16 +114,19 @@ export class Bindings implements Environment {
   }
 
   link(name: string, imported: ImportedName, read: () => unknown): void {
-    const set = (): never => {
+    const set = (value: unknown): void => {
+      if (imported.held) return this.set(name, value)
       throw new TypeError(`${name} is an import, which is read-only. Declare it again to reuse the name.`)
     }
     Object.defineProperty(globalThis, this.slotOf(name), { get: read, set, configurable: true })
     this.entries.set(name, imported)
   }
 
-  /** Takes back a `var` that a failed cell never reached. */
   forget(name: string): void {
-    if (!this.reserved.has(name)) Reflect.deleteProperty(globalThis, name)
+    const undeclared = this.undeclared.get(name)
+    if (undeclared) Object.defineProperty(globalThis, aliasOf(name), undeclared)
+    else Reflect.deleteProperty(globalThis, name)
+    this.entries.delete(name)
   }
 
   /** Learns what a cell is about to do with global names. */

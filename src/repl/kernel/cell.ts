@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises'
 import { types } from 'node:util'
 import { Script } from 'node:vm'
 import type { Done, Request } from '../kernel-protocol.ts'
-import { trim } from '../kernel-text.ts'
+import { describeReload, trim } from '../kernel-text.ts'
 import { missingClosing } from './compile/closing.ts'
 import { CellSyntaxError, compile, type Compiled } from './compile/compile.ts'
 import { ANY_NAME } from './compile/tree.ts'
@@ -68,6 +68,9 @@ export class CellRun implements Flow {
     try {
       this.declared = compiled.declared
       this.prepare(compiled)
+      const unloaded = this.realm.dormant.modulesFor(compiled.needed)
+      if (unloaded.size > 0)
+        this.realm.note(`[REPL] ${describeReload(await this.realm.dormant.wake(unloaded)).join(' ')}`)
       if (compiled.imports.length > 0) await this.link(compiled.imports)
       // An earlier cell may have put the global object in a variable.
       const { bindings } = this.realm

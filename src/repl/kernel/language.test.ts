@@ -35,6 +35,8 @@ session('names are redeclared and assigned across cells', [
   ['crypto = 1', /read-only/],
   ['globalThis.fetch = async () => "mock"; await fetch()', 'mock'],
   ['delete globalThis.y; repl.bindings().some(({ name }) => name === "y")', 'false'],
+  ['throw 1; var URL', /Not initialised: URL\.$/],
+  ['typeof URL', 'function'],
   ['document.title', /^Error: ReferenceError: document is not defined\n/],
 ])
 

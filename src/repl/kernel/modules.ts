@@ -14,10 +14,12 @@ export interface ModuleRequest {
 
 type Namespace = Record<string, unknown>
 
+const LOAD_MS = 15_000
+
 export class Modules {
   /** What each request gave. */
   readonly loaded = new Map<unknown, ModuleRequest>()
-  /** Imports such as `import './polyfill.js'`, by specifier. */
+  /** Imports such as `import './polyfill.js'`, by specifier. A restore names them, and does not run them. */
   readonly sideEffects = new Map<string, ModuleRequest>()
   /** The CommonJS names that cells can use. */
   readonly cellGlobals: Record<string, unknown>
@@ -60,6 +62,16 @@ export class Modules {
     return { exports: request.how === 'require' ? this.require(request.specifier) : await this.import(request) }
   }
 
+  /** A module may wait at its top level for something that is gone. That must cost only the bindings that need it. */
+  loadAgain(request: ModuleRequest): Promise<{ exports: unknown }> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(reject, LOAD_MS, new Error(`its module did not load within ${LOAD_MS / 1000} s`))
+      void this.load(request)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer))
+    })
+  }
+
   /** Returns the reader of an imported name, or undefined when the module has no such export. */
   static reader(exports: unknown, exported: string | undefined): (() => unknown) | undefined {
     const namespace = exports as Namespace
@@ -74,6 +86,11 @@ export class Modules {
     const read = Modules.reader(exports, imported.exported)
     if (read) bindings.link(name, imported, read)
     return read !== undefined
+  }
+
+  static linkAgain(bindings: Bindings, name: string, imported: ImportedName, exports: unknown): void {
+    if (!Modules.link(bindings, name, imported, exports))
+      throw new Error(`'${imported.from.specifier}' no longer exports ${imported.exported}`)
   }
 
   /** After an interrupt: a module that was cut short must not pass for a loaded one. */

@@ -8,6 +8,7 @@ import { Modules } from './modules.ts'
 import { Originals } from './originals.ts'
 import { listVariables } from './preview.ts'
 import type { Signals } from './signals.ts'
+import { Dormant } from './snapshot/dormant.ts'
 import { registerPrivates } from './snapshot/privates.ts'
 import { ToolCallError, Tools } from './tools.ts'
 
@@ -21,6 +22,7 @@ export class Realm {
   readonly flows: Flows
   readonly tools: Tools
   readonly bindings: Bindings
+  readonly dormant = new Dormant(this)
   /** The number of the latest cell. */
   cell = 0
   private readonly notes = new Set<string>()

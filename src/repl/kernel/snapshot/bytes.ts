@@ -88,7 +88,8 @@ export class Reader {
   count(): number {
     let value = 0
     for (let scale = 1; ; scale *= 128) {
-      const byte = this.buffer[this.at++] ?? 0
+      const byte = this.buffer[this.at++]
+      if (byte === undefined) throw new RangeError('its bytes end too soon')
       value += (byte & 127) * scale
       if (byte < 128) return value
     }
@@ -103,7 +104,6 @@ export class Reader {
     let text = ''
     while (text.length < length) {
       const sized = this.count()
-      if (sized === 0) throw new RangeError('The snapshot ends inside a string.')
       const start = this.at
       text += this.buffer.toString(sized % 2 ? 'utf16le' : 'utf8', start, (this.at += sized >> 1))
     }

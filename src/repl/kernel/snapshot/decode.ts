@@ -1,11 +1,12 @@
 // Reads segments back into values. Each step mirrors one in encode.ts.
 import { types } from 'node:util'
+import { countBelow } from '../compile/parse.ts'
 import { stampIn, type Stamp } from '../marks.ts'
 import { ownValue } from '../reflect.ts'
 import { Reader } from './bytes.ts'
 import { Flag, MAX_KEYS, Tag, type Origin, type Segment } from './format.ts'
 import { KINDS, type Kind } from './kinds.ts'
-import { fingerprintOf, keyOf } from './known.ts'
+import { findAgain } from './known.ts'
 import { instancePrivates, staticPrivates } from './privates.ts'
 import { brand, membersOf, rebuild } from './rebuild.ts'
 
@@ -18,27 +19,37 @@ export class Decoder {
   private queue: (object | (() => void))[] = []
   private origins: { origin: Origin; exports: unknown }[] = []
   private in = new Reader(Buffer.alloc(0))
+  /** Where each segment's numbers start. */
+  private readonly firsts: number[] = []
+  private texts: string[] = []
+  private shared = new Set<number>()
 
-  /** `load` gives the segment's origins. After a failure, the values that share objects with this one fail too. */
+  /**
+   * `load` gives the segment's origins. After a failure, the values that share objects with this one fail too.
+   * Besides the value, it gives the texts of its functions and the indexes of the segments that it shares parts with.
+   */
   async segment(
     bytes: Buffer,
     { count, origins }: Segment,
     load: (origin: Origin) => Promise<{ exports: unknown }>,
-  ): Promise<{ value: unknown }> {
+  ): Promise<{ value: unknown; texts: string[]; shared: Set<number> }> {
     const first = this.values.length
+    this.firsts.push(first)
     try {
       this.origins = []
       for (const origin of origins) this.origins.push({ origin, ...(await load(origin)) })
       this.in = new Reader(bytes)
       this.keys = []
       this.queue = []
+      this.texts = []
+      this.shared = new Set()
       const value = this.value()
       for (const object of this.queue) {
         if (typeof object === 'function') object()
         else if (Array.isArray(object)) this.array(object)
         else this.properties(object, true)
       }
-      return { value }
+      return { value, texts: this.texts, shared: this.shared }
     } catch (error) {
       this.values.length = first + count
       this.values.fill(MISSING, first)
@@ -69,7 +80,9 @@ export class Decoder {
       case Tag.sharedString:
         return this.number(this.in.string())
       case Tag.reference: {
-        const value = this.values[this.in.count()]
+        const number = this.in.count()
+        const value = this.values[number]
+        if (number < (this.firsts.at(-1) ?? 0)) this.shared.add(countBelow(this.firsts, number + 1) - 1)
         if (value === MISSING) throw new Error('it shares a part with another lost value')
         return value
       }
@@ -113,11 +126,7 @@ export class Decoder {
   private known(): unknown {
     const { origin, exports } = this.origins[this.in.count()] as (typeof this.origins)[number]
     const path = JSON.parse(this.in.string()) as string[]
-    const value = path.reduce((holder, key): unknown => Reflect.get(Object(holder) as object, keyOf(key)), exports)
-    if (value === undefined || fingerprintOf(origin, value) !== this.in.count()) {
-      throw new Error(`${path.join('.') || 'the export'} of '${origin.specifier}' has changed`)
-    }
-    return value
+    return findAgain(origin, exports, { path, fingerprint: this.in.count() })
   }
 
   private instance(): object {
@@ -140,6 +149,7 @@ export class Decoder {
 
   private function(): object {
     const text = this.in.string()
+    this.texts.push(text)
     const stamp = stampIn(text) as Stamp
     const fn = rebuild(text, stamp)
     const members = membersOf(fn, stamp)

@@ -2,6 +2,7 @@
 //
 // A segment holds a value and then, breadth first, the contents of each object that it met for the first time. Objects
 // are numbered in that order across all segments, so shared references and cycles survive and depth costs no stack.
+import { messageOf } from '../../../platform/failure.ts'
 import type { Lost } from '../../kernel-protocol.ts'
 import type { ImportedName } from '../bindings.ts'
 import type { ModuleRequest } from '../modules.ts'
@@ -25,7 +26,7 @@ export interface Header {
 export interface SavedBinding {
   name: string
   imported?: ImportedName
-  /** Absent for an import that is simply linked again. */
+  /** Absent when the value is found again in its module. */
   segment?: Segment
 }
 
@@ -71,6 +72,10 @@ export const Flag = { hidden: 1, fixed: 2, readOnly: 4, accessor: 8 } as const
 
 /** A value that a snapshot cannot hold. The message completes "it …". */
 export class Unsaveable extends Error {}
+
+/** Why a value did not come back. */
+export const reasonOf = (error: unknown): string =>
+  `could not be restored: ${messageOf(error).split('\n')[0]?.slice(0, 300)}`
 
 /** Thrown when a snapshot gives way. */
 export class Yielded extends Error {}

@@ -3,6 +3,7 @@ import { Dirent, Stats } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { inspect, promisify, types } from 'node:util'
 import { crc32 } from 'node:zlib'
+import type { ImportedName } from '../bindings.ts'
 import { compiledText, stampIn } from '../marks.ts'
 import type { ModuleRequest } from '../modules.ts'
 import type { Realm } from '../realm.ts'
@@ -16,7 +17,7 @@ export interface Known {
 
 /** In a path, the step from a function to what `promisify` gives for it, such as that of `exec`. */
 const PROMISIFIED = '[promisified]'
-export const keyOf = (step: string): PropertyKey => (step === PROMISIFIED ? promisify.custom : step)
+const keyOf = (step: string): PropertyKey => (step === PROMISIFIED ? promisify.custom : step)
 
 const MAX_DEPTH = 3
 const MAX_PER_ORIGIN = 20_000
@@ -37,7 +38,7 @@ const INTRINSICS = {
 /** Node's classes whose instances are nothing but their own properties. */
 const OPEN_PROTOTYPES = new Set<unknown>([STATS, INTRINSICS.statsBase, INTRINSICS.dirent, INTRINSICS.buffer])
 
-export const isModule = (origin: Origin): origin is ModuleRequest => origin.how === 'import' || origin.how === 'require'
+const isModule = (origin: Origin): origin is ModuleRequest => origin.how === 'import' || origin.how === 'require'
 /** A package or a project file, which may differ when it is loaded again. */
 export const isForeign = (origin: Origin): origin is ModuleRequest => isModule(origin) && !isBuiltin(origin.specifier)
 
@@ -63,6 +64,19 @@ export function fingerprintOf(origin: Origin, value: unknown): number {
   return isForeign(origin) && typeof fn === 'function' ? crc32(compiledText(fn)) : 0
 }
 
+/** Throws unless the value at this path is what it was. */
+export function findAgain(
+  origin: Origin,
+  exports: unknown,
+  { path, fingerprint }: NonNullable<ImportedName['held']>,
+): unknown {
+  const value = path.reduce((holder, key): unknown => Reflect.get(Object(holder) as object, keyOf(key)), exports)
+  if (value === undefined || fingerprintOf(origin, value) !== fingerprint) {
+    throw new Error(`${path.join('.') || 'the export'} of '${origin.specifier}' has changed`)
+  }
+  return value
+}
+
 /** Whether an instance of this known class is fully described by its own properties. */
 export function isOpenPrototype(prototype: object, { origin }: Known): boolean {
   if (OPEN_PROTOTYPES.has(prototype)) return true
@@ -76,7 +90,7 @@ export function isOpenPrototype(prototype: object, { origin }: Known): boolean {
 }
 
 export async function loadOrigin(realm: Realm, origin: Origin): Promise<{ exports: unknown }> {
-  if (isModule(origin)) return await realm.modules.load(origin)
+  if (isModule(origin)) return await realm.modules.loadAgain(origin)
   if (origin.how === 'tool') return { exports: realm.tools.named(origin.specifier) }
   return { exports: origin.how === 'global' ? realm.bindings.builtIn(origin.specifier) : INTRINSICS }
 }
@@ -91,7 +105,7 @@ function memberOf(holder: object, key: string): unknown {
   }
 }
 
-export const isPlain = (value: object): boolean => [Object.prototype, null].includes(prototypeOf(value))
+const isPlain = (value: object): boolean => [Object.prototype, null].includes(prototypeOf(value))
 
 /** A module's data is copied like any other, since cells may have changed it. Its code is found again. */
 function isCode(value: object, key: string | undefined): boolean {

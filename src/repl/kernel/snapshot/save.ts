@@ -8,7 +8,7 @@ import { Writer } from './bytes.ts'
 import { Encoder } from './encode.ts'
 import { FORMAT, PREFIX_BYTES, Unsaveable, Yielded, type Header, type SavedBinding } from './format.ts'
 import { isHeapFull } from './heap.ts'
-import { KnownValues } from './known.ts'
+import { fingerprintOf, isForeign, KnownValues } from './known.ts'
 
 const CHECKS_PER_HEAP_CHECK = 64
 
@@ -55,6 +55,13 @@ export class Saver {
     return this.fates
   }
 
+  /** A variable that holds a module or its function is saved as an import, so that the module need not load at once. */
+  private heldImport(value: unknown): ImportedName | undefined {
+    const { origin, path = [] } = this.known.get(value) ?? {}
+    if (!origin || !isForeign(origin)) return undefined
+    return { from: origin, exported: undefined, held: { path, fingerprint: fingerprintOf(origin, value) } }
+  }
+
   private encode(maxBytes: number, mustYield: () => boolean, keep: (piece: Uint8Array) => Uint8Array) {
     const { bindings, modules, originals, sources, tools, cell } = this.realm
     let checks = 0
@@ -89,8 +96,10 @@ export class Saver {
         if (imported && !isCopied(imported)) saved.push({ name, imported })
         else if (!imported && bindings.descriptorOf(name)?.get) throw new Unsaveable('is a getter')
         else {
-          const segment = encoder.segment(bindings.read(name), () => writer.flush())
-          saved.push({ name, imported, segment: { ...segment, size: size - sizeBefore } })
+          const value = bindings.read(name)
+          const held = imported ? undefined : this.heldImport(value)
+          const segment = held ? undefined : encoder.segment(value, () => writer.flush())
+          saved.push({ name, imported: imported ?? held, segment: segment && { ...segment, size: size - sizeBefore } })
         }
         this.fates.set(name, { survives: true })
       } catch (error) {

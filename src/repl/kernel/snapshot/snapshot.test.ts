@@ -3,7 +3,10 @@ import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { writeFiles } from '../../../../dev/driver/folders.ts'
+import { ROOT } from '../../../../dev/paths.js'
 import { SAVING, setUpKernels } from '../../../../tests/support/kernel.ts'
+import { createStore } from '../../../platform/host/store.ts'
+import { createSnapshots } from '../../host/snapshots.ts'
 
 const { start, restart } = setUpKernels()
 const reasons = ({ lost }) => Object.fromEntries(lost.map(({ name, reason }) => [name, reason]))
@@ -173,10 +176,10 @@ test('imports load again as written, also in another folder', async () => {
   const fork = `${repl.cwd}-fork`
   writeFiles(fork, files)
   const { restored, text } = await restart(repl, fork)
-  expect(restored).toMatchObject({ lost: [], reloaded: ['./geo', 'pkg'] })
+  expect(restored).toMatchObject({ lost: [], reloaded: ['./geo'] })
   const check = `bump(); [count, point instanceof Point, point.x, data.list, config.port, pkg.twice(2), readFile.name, join('a'), os.EOL.length, await mark()].join()`
   expect(await text(check, { tools: [{ name: 'mark' }], callTool: async () => 'called' })).toBe(
-    '1,true,3,1,2,2,4,readFile,a,1,called',
+    '[REPL] Loaded afresh: pkg.\n1,true,3,1,2,2,4,readFile,a,1,called',
   )
   expect(existsSync(join(fork, 'ran'))).toBe(false)
   expect(readFileSync(join(repl.cwd, 'ran'), 'utf8')).toBe('x')
@@ -189,9 +192,46 @@ test('a module that is gone or has changed costs only what depends on it', async
   )
   rmSync(join(repl.cwd, 'gone.mjs'))
   writeFiles(repl.cwd, { 'edited.mjs': 'export const g = () => 2' })
-  const { restored } = await restart(repl)
-  expect(restored.names).toEqual(['fine'])
-  expect(Object.keys(reasons(restored))).toEqual(['f', 'holder', 'part', 'g'])
+  const { restored, text } = await restart(repl)
+  expect(Object.keys(reasons(restored))).toEqual(['holder', 'part'])
+  const check = '[typeof f, typeof g, fine].join()'
+  expect(await text(check)).toMatch(/Lost.*: f \(.*Cannot find.*, g \(.*has changed\)\..*\nundefined,undefined,1$/)
+  expect(await text(check)).toBe('undefined,undefined,1')
+})
+
+test('an imported script runs again only when a cell needs something of it', async () => {
+  const script = (name) => `process.getBuiltinModule('fs').appendFileSync('ran', '${name}');`
+  const files = Object.fromEntries(
+    'abcdef'.split('').map((name) => [`${name}.mjs`, `${script(name)} await 0; export const get = () => '${name}'`]),
+  )
+  let repl = start({ ...files, 'g.cjs': `${script('g')} exports.get = () => 'g'` })
+  await repl.run(`import './a.mjs'; import { get as b } from './b.mjs'; import { get as fetch } from './c.mjs'
+    const d = await import('./d.mjs'), e = await import('./e.mjs'), f = await import('./f.mjs'), { get: g } = require('./g.cjs')
+    const inner = () => fetch(), first = { call: () => inner() }, second = [first], rows = [1]`)
+  const ran = () => readFileSync(join(repl.cwd, 'ran'), 'utf8')
+  repl = await restart(repl)
+  expect(reasons(repl.restored)).toEqual({ "import './a.mjs'": 'has run once, and was not run again' })
+  expect(await repl.text('const e = 1; f = 2; rows[0] + e')).toBe('2')
+  repl = await restart(repl)
+  expect([repl.restored.lost, ran()]).toEqual([[], 'abcdefg'])
+  expect(await repl.text('second[0].call()')).toBe('[REPL] Loaded afresh: ./c.mjs.\nc')
+  expect(await repl.text(`globalThis['b'.trim()]`)).toContain('loads again when a cell reads b by name')
+  expect(await repl.text('const d = d.get(); b() + d + f + globalThis.g()')).toMatch(/\nbd2g$/)
+  expect(ran()).toBe('abcdefgcbdg')
+})
+
+test('a snapshot that 0.1.0 stored opens whole', async () => {
+  const store = createStore(join(ROOT, 'tests/fixtures/stored/0.1.0'), expect.unreachable)
+  const snapshots = createSnapshots(store, () => ({}), expect.unreachable)
+  const geo = 'export class Point { constructor(public x: number) {} }\nexport const twice = (n: number) => 2 * n'
+  const { kernel, text } = start({ 'geo.ts': geo })
+  const restored = await kernel.restore(await snapshots.read('chat', (await snapshots.list('chat'))[0]))
+  expect(Object.keys(reasons(restored))).toEqual(['pending', "import './setup.mjs'"])
+  const check = `const { deepStrictEqual } = require('assert')
+    deepStrictEqual(all, [undefined, null, true, 7, -1.5, -(2n ** 70n), 'x'.repeat(300), [1, , 3], new Map([[shared, key]]), new Set([shared]), new Date(0), /a/gi,
+      new RangeError('no'), new Float32Array([1.5]), new DataView(new ArrayBuffer(2)), Object(5), new URL('https://example.com/'), { [Symbol.for('k')]: Math.max }])
+    return [join('a'), point instanceof Point, point.x, data.list, shared.text, counter.add(), Counter.made, await later(4)].join()`
+  expect(await text(check)).toMatch(/^a,true,3,1,2,目录 😀,2,1,8$/m)
 })
 
 test("a restored function's errors still name its cell and line", async () => {
@@ -310,6 +350,6 @@ test("a project file's object with methods is named once it has been changed", a
   const store = 'module.exports = { items: [], limit: 1, add(item) { this.items.push(item) } }'
   const repl = start({ 'a.cjs': store, 'b.cjs': store, 'c.cjs': store })
   await repl.run(`const a = require('./a.cjs'), b = require('./b.cjs'), c = require('./c.cjs'); a.add(1); b.limit = 2`)
-  const { restored } = await restart(repl)
-  expect([Object.keys(reasons(restored)), restored.names]).toEqual([['a', 'b'], ['c']])
+  const { text } = await restart(repl)
+  expect(await text('[typeof a, typeof b, c.limit].join()')).toMatch(/Lost.*: a \(.*, b \(.*\nundefined,undefined,1$/)
 })
