@@ -33,6 +33,7 @@ export interface Command {
 /** A command in a snapshot, with rows in place of markers: -1 for one that has scrolled away. */
 type Saved = Omit<Command, 'typed' | 'start' | 'end'> & { rows: [number, number, number]; running: boolean }
 
+const clipped = (text: unknown): string => String(text).slice(0, MAX_TEXT)
 const rowOf = (marker: IMarker | undefined): number => marker?.line ?? -1
 
 /** The shells escape only `%` and control characters, which an OSC cannot carry. */
@@ -76,7 +77,7 @@ export class Commands {
   }
 
   #receive(kind: string, text: string): void {
-    if (kind === 'C' || kind === 'G') this.#start(text.trim().slice(0, MAX_TEXT), kind === 'G')
+    if (kind === 'C' || kind === 'G') this.#start(clipped(text.trim()), kind === 'G')
     else if (kind === 'D') this.#finish(Number(text))
     else if (kind === 'M') this.#restore(text)
     else if (kind === 'P' && text !== this.cwd && text.length <= MAX_TEXT) {
@@ -91,9 +92,12 @@ export class Commands {
     const { normal } = this.#emulator.buffer
     const cursor = normal.baseY + normal.cursorY
     let row = cursor
-    for (let lines = guessed ? 1 : text.split('\n').length; lines > 0 && row > 0; lines--) {
+    let lines = guessed ? 1 : text.split('\n').length
+    // The line above may fill the whole scrollback.
+    const top = Math.max(0, cursor - lines - Math.ceil((2 * MAX_TEXT) / this.#emulator.cols))
+    for (; lines > 0 && row > top; lines--) {
       do row--
-      while (row > 0 && normal.getLine(row)?.isWrapped)
+      while (row > top && normal.getLine(row)?.isWrapped)
     }
     const shown = guessed ? textOf(normal, row, cursor).slice(-MAX_TEXT) : text
     this.running = {
@@ -117,11 +121,12 @@ export class Commands {
   #restore(json: string): void {
     try {
       const { cwd, commands } = JSON.parse(json) as { cwd: unknown; commands: Saved[] }
-      this.cwd = String(cwd).slice(0, MAX_TEXT)
+      this.cwd = clipped(cwd)
       this.running = undefined
       for (const saved of commands.slice(-MAX_COMMANDS)) {
-        const [typed, start, end] = saved.rows.map((row) => this.#mark(row))
-        const command: Command = { text: String(saved.text), cwd: String(saved.cwd), typed, start, end }
+        const [text, folder] = [clipped(saved.text), clipped(saved.cwd)]
+        const [typed, start, end] = saved.rows.slice(0, 3).map((row) => this.#mark(row))
+        const command: Command = { text, cwd: folder, typed, start, end }
         if (Number.isInteger(saved.exitCode))
           Object.assign(command, { exitCode: saved.exitCode, ragged: !!saved.ragged })
         if (saved.running) this.running = command

@@ -2,6 +2,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import type { Terminal } from '@xterm/headless'
 import { MAX_SIZE } from './limits.ts'
+import { keepRecentLinks } from './link-table.ts'
 import { printPlainTextDirectly } from './printer.ts'
 
 export type Emulator = Pick<Terminal, 'buffer' | 'cols' | 'rows' | 'parser' | 'registerMarker' | 'unicode' | 'write'>
@@ -21,13 +22,23 @@ export function prepare(emulator: Emulator & { loadAddon(addon: Unicode11Addon):
   // Emoji are two cells wide, as programs expect.
   emulator.unicode.activeVersion = '11'
   printPlainTextDirectly(emulator)
+  keepRecentLinks(emulator)
   // xterm loops as often as these sequences say, so a few bytes in a file could freeze the host for minutes.
-  for (const final of 'LMSTIZb') {
+  for (const final of 'LMSTIZ') {
     coreOf(emulator).registerCsiHandler({ final }, ({ params }) => {
-      params[0] = Math.min(params[0] ?? 0, final === 'b' ? MAX_SIZE.cols : Math.max(emulator.rows, emulator.cols))
+      params[0] = Math.min(params[0] ?? 0, Math.max(emulator.rows, emulator.cols))
       return false
     })
   }
+  // This one repeats the last character with all its combining marks, of which there may be any number.
+  coreOf(emulator).registerCsiHandler({ final: 'b' }, ({ params }) => {
+    const { active } = emulator.buffer
+    const row = active.getLine(active.baseY + active.cursorY)
+    const { length } =
+      row?.getCell(active.cursorX - 1)?.getChars() || row?.getCell(active.cursorX - 2)?.getChars() || ' '
+    params[0] = Math.min(params[0] || 1, Math.floor(MAX_SIZE.cols / length))
+    return params[0] === 0
+  })
 }
 
 /**

@@ -59,7 +59,11 @@ export interface State {
     print(codes: Uint32Array, start: number, end: number): void
   }
   _charsetService: { glevel: number; charset: Charset; _charsets: Charset[] }
-  _oscLinkService: { getLinkData(id: number): { uri: string } | undefined }
+  _oscLinkService: {
+    registerLink(data: { uri: string }): number
+    addLineToLink(id: number, y: number): void
+    getLinkData(id: number): { uri: string } | undefined
+  }
 }
 
 export function stateOf(emulator: Emulator): State {

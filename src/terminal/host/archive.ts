@@ -45,12 +45,15 @@ function openHistories(store: Store, report: (error: unknown) => void): Historie
   return {
     async get(id) {
       const file = fileOf(id)
+      // A read that fails, as when the host is out of handles, says nothing against the file.
+      const bytes = await readFile(file).catch((error: unknown) => {
+        if (codeOf(error) !== 'ENOENT') throw error
+      })
+      if (!bytes) return undefined
       try {
-        const bytes = await readFile(file)
         const end = bytes.indexOf('\n')
         return { ...size.parse(JSON.parse(bytes.toString('utf8', 0, end))), screen: bytes.subarray(end + 1) }
       } catch (error) {
-        if (codeOf(error) === 'ENOENT') return undefined
         const kept = `${file}.${Date.now()}.unreadable`
         await rename(file, kept)
         report(`${file} is unreadable and was kept as ${kept}: ${messageOf(error)}`)

@@ -9,6 +9,8 @@ import type { Extended, Grid, Row, State } from '../xterm-state.ts'
 
 const HAS_TEXT = CODE_POINT | COMBINED
 const NARROW = 1 << WIDTH_SHIFT
+/** A link's target is written again for each stretch of its text. Past this much, the text is drawn without it. */
+const LINK_CHARS = 8_000_000
 const isAscii = (content: number): boolean => content > NARROW && content < NARROW + 0x80
 
 /** How many columns the character in a cell takes; 0 if the cell is blank or the character does not fit. */
@@ -25,6 +27,7 @@ export class Painter {
   #bg = 0
   #ext = 0
   #link = 0
+  #linkChars = 0
   /** The sequences of pens that set only the text, which are nearly all that a log has. */
   readonly #pens = new Map<number, string>()
   readonly #state: State
@@ -59,7 +62,8 @@ export class Painter {
     if (fg !== this.#fg || bg !== this.#bg || ext !== this.#ext) this.text(this.#sgr(fg, bg, ext))
     if (link !== this.#link) {
       const uri = this.#state._oscLinkService.getLinkData(link)?.uri
-      this.text(uri ? `\x1b]8;id=${link};${uri}\x07` : '\x1b]8;;\x07')
+      this.#linkChars += uri?.length ?? 0
+      this.text(uri && this.#linkChars < LINK_CHARS ? `\x1b]8;id=${link};${uri}\x07` : '\x1b]8;;\x07')
     }
     this.#fg = fg
     this.#bg = bg

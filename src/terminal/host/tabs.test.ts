@@ -1,10 +1,12 @@
-import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { until } from '../../../dev/driver/until.ts'
 import { isRunning } from '../../../dev/driver/processes.ts'
+import { ROOT } from '../../../dev/paths.js'
 import { setUpTerminals, shows } from '../../../tests/support/terminals.ts'
 import { openArchive } from './archive.ts'
+import { Screen } from './screen.ts'
 
 const chat = 'chat'
 
@@ -116,6 +118,20 @@ test('pruning drops the oldest histories first', async () => {
   }
   await prune(2500)
   expect(readdirSync(join(store.root, 'terminal-history'))).toEqual(['middle.v1', 'new.v1'])
+})
+
+test('a tab that 0.1.0 stored opens whole', async () => {
+  const { terminals, store, calls } = await setUpTerminals()
+  cpSync(join(ROOT, 'tests/fixtures/stored/0.1.0'), store.root, { recursive: true })
+  const [tab] = await terminals.tabs(chat)
+  expect(tab.info).toMatchObject({ name: 'Build', shell: 'bash', cwd: '/' })
+  const screen = new Screen({ cols: 40, rows: 6 }, {})
+  screen.write((await openArchive(store, expect.unreachable).histories.get(tab.info.id)).screen)
+  expect(screen.commands.all.map((each) => [each.exitCode, screen.commands.output(each)])).toEqual([
+    [1, '目录 😀\n1\n2\n3\n4\n5\n6\n7'],
+  ])
+  await calls.restart({ chat, id: tab.info.id })
+  expect(await tab.text()).toMatch(/seq 7; false\n目录 😀\n1\n[^]*7\n\$ \n── History restored/)
 })
 
 test('an unreadable history is reported and kept', async () => {

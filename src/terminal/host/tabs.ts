@@ -139,7 +139,12 @@ export class Tabs {
     if (json === this.#stored.get(chat)) return
     this.#stored.set(chat, json)
     const { tabs } = this.#needs.archive
-    this.#track((list.length > 0 ? tabs.put(chat, list) : tabs.delete(chat)).catch(this.#needs.report))
+    const failed = (error: unknown): void => {
+      // The next change, or the stop, writes it again.
+      this.#stored.delete(chat)
+      this.#needs.report(error)
+    }
+    this.#track((list.length > 0 ? tabs.put(chat, list) : tabs.delete(chat)).catch(failed))
   }
 
   /** Work that `stop` waits for. Its failure is for whoever started it. */
