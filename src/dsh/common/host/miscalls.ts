@@ -22,7 +22,13 @@ export type StreamChunk = Delta | BlockEnd | { type: 'finish' }
 function cellFor(name: string, argumentsText: string): string | undefined {
   const input = parseArguments(argumentsText)
   if (typeof input !== 'object' || input === null || Array.isArray(input)) return undefined
-  const json = JSON.stringify(input)
+  let json: string
+  try {
+    json = JSON.stringify(input)
+  } catch {
+    // It is nested too deeply, and a throw would end the model's whole reply.
+    return undefined
+  }
   // In an object literal this key would set the prototype.
   const literal = json.includes('"__proto__"') ? `JSON.parse(${JSON.stringify(json)})` : json
   const member = /^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`
