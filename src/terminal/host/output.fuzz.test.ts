@@ -125,9 +125,8 @@ test('a history file opens, or is kept aside and reported', { timeout }, async (
     const problems = []
     const history = await openArchive(store, (problem) => problems.push(problem)).histories.get('tab')
     if (history) screenOf(history.cols, history.rows).screen.write(history.screen)
-    expect([problems.length, readdirSync(folder)]).toEqual(
-      history ? [0, ['tab.v1']] : [1, [expect.stringMatching(/unreadable$/)]],
-    )
+    expect(problems).toHaveLength(history ? 0 : 1)
+    expect(readdirSync(folder).join()).toMatch(history ? /^tab\.v1$/ : /^tab\.v1\.\d+\.unreadable$/)
     rmSync(folder, { recursive: true })
   })
   await fc.assert(property, runs(60))

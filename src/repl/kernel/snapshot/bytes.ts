@@ -88,15 +88,14 @@ export class Reader {
   count(): number {
     let value = 0
     for (let scale = 1; ; scale *= 128) {
-      const byte = this.buffer[this.at++]
-      if (byte === undefined) throw new RangeError('its bytes end too soon')
+      const byte = this.buffer[this.skip(1)] as number
       value += (byte & 127) * scale
       if (byte < 128) return value
     }
   }
 
   number(): number {
-    return this.buffer.readDoubleLE((this.at += 8) - 8)
+    return this.buffer.readDoubleLE(this.skip(8))
   }
 
   string(): string {
@@ -104,14 +103,19 @@ export class Reader {
     let text = ''
     while (text.length < length) {
       const sized = this.count()
-      const start = this.at
-      text += this.buffer.toString(sized % 2 ? 'utf16le' : 'utf8', start, (this.at += sized >> 1))
+      text += this.buffer.toString(sized % 2 ? 'utf16le' : 'utf8', this.skip(Math.floor(sized / 2)), this.at)
     }
     return text
   }
 
   bytes(): Uint8Array {
-    const length = this.count()
-    return this.buffer.subarray(this.at, (this.at += length))
+    return this.buffer.subarray(this.skip(this.count()), this.at)
+  }
+
+  /** Gives where the skipped bytes start. */
+  private skip(length: number): number {
+    const start = this.at
+    if (!((this.at += length) <= this.buffer.length)) throw new RangeError('its bytes end too soon')
+    return start
   }
 }

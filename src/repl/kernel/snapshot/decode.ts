@@ -120,7 +120,9 @@ export class Decoder {
   }
 
   private list(): unknown[] {
-    return Array.from({ length: this.in.count() }, this.value)
+    const values: unknown[] = []
+    for (let left = this.in.count(); left > 0; left--) values.push(this.value())
+    return values
   }
 
   private known(): unknown {
