@@ -6,6 +6,7 @@ import { afterAll, expect, test } from 'vitest'
 import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, runCode, textOf } from '../dev/driver/model.ts'
+import { isRunning } from '../dev/driver/processes.ts'
 import { openTerminal, plainShell, terminalIn } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
 import { setUpDesk } from './support/desk.ts'
@@ -121,6 +122,23 @@ test('the agent learns of a failure, a stop, narrowed rights and a crash, and no
   await line(page).getByText('Not set up').waitFor()
   expect(await heard(chat)).toMatch(/Installed dependencies were not kept.$/)
   expect(existsSync(join(folder, 'runs'))).toBe(false)
+})
+
+test('an attempt is set up in its own worktree, and discarding it ends the command', async () => {
+  const main = await desk.newChat(desk.repo({ '.gitignore': 'pid\n' }))
+  await main.turn('Start.')
+  const home = await main.folder()
+  await confirm(main, `touch "${home}/escaped"; echo "$$ $PORT" > pid; exec sleep 600`)
+  const [id] = /btw-\w+/.exec(await desk.api.command(main.id, '/try another way'))!
+  const attempt = desk.chat(id)
+  const file = join(await attempt.folder(), 'pid')
+  const [pid, port] = (await until('the set-up', () => existsSync(file) && readFileSync(file, 'utf8'))).split(/\s/)
+  await attempt.idle()
+  expect(await heard(attempt)).toContain('is running')
+  expect((await attempt.run(bash('echo $PORT')))[0]).toContain(port)
+  expect(['escaped', 'pid'].filter((name) => existsSync(join(home, name)))).toEqual([])
+  await desk.call('try', 'discard', { id })
+  expect([isRunning(pid), existsSync(file)]).toEqual([false, false])
 })
 
 test('two chats start the same server and each reaches its own, on a port that outlives the host', async () => {

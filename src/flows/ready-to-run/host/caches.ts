@@ -3,7 +3,8 @@
  * and own configuration alone: a project's `.npmrc` could name any folder.
  */
 import { execFile } from 'node:child_process'
-import { isAbsolute, join } from 'node:path'
+import { readdir } from 'node:fs/promises'
+import { dirname, isAbsolute, join } from 'node:path'
 import { promisify } from 'node:util'
 import { isInside } from '../../../platform/host/safe-write.ts'
 
@@ -18,13 +19,19 @@ export interface Machine {
 
 type Folders = (string | undefined)[]
 
+/** A project can pin another pnpm, whose store is beside this one: `v10` beside `v11`. */
+async function withOtherLayouts(store = ''): Promise<Folders> {
+  const names = await readdir(dirname(store)).catch(() => [])
+  return [store, ...names.filter((name) => /^v\d+$/.test(name)).map((name) => join(dirname(store), name))]
+}
+
 function managersOn({ home, env, neutral }: Machine): Record<string, () => Folders | Promise<Folders>> {
   const xdg = env.XDG_CACHE_HOME ?? join(home, '.cache')
   const cache = (name: string): string => join(process.platform === 'darwin' ? join(home, 'Library/Caches') : xdg, name)
   // A manager that is not installed needs no cache, and the command will say that it is missing.
   const ask = (program: string, ...args: string[]): Promise<string[]> =>
     promisify(execFile)(program, args, { cwd: neutral, env, timeout: ASK_MS }).then(
-      ({ stdout }) => stdout.trim().split('\n'),
+      ({ stdout }) => stdout.trim().split(/\r?\n/),
       () => [],
     )
   const pip = env.PIP_CACHE_DIR ?? cache('pip')
@@ -34,7 +41,8 @@ function managersOn({ home, env, neutral }: Machine): Record<string, () => Folde
       (await ask('npm', 'config', 'get', 'cache')).flatMap((root) =>
         ['_cacache', '_logs'].map((part) => join(root, part)),
       ),
-    pnpm: async () => [...(await ask('pnpm', 'store', 'path')), cache('pnpm')],
+    // Not its cache folder, which holds `dlx`. An install does without the metadata that is kept there.
+    pnpm: async () => withOtherLayouts((await ask('pnpm', 'store', 'path')).at(-1)),
     yarn: () => [
       env.YARN_CACHE_FOLDER ?? cache(process.platform === 'darwin' ? 'Yarn' : 'yarn'),
       env.YARN_GLOBAL_FOLDER ?? (env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, 'yarn/berry') : join(home, '.yarn/berry')),

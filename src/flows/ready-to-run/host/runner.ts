@@ -1,6 +1,7 @@
 /** Runs a confirmed command in a terminal tab, inside the sandbox of the worktree's chat. */
 import { mkdir } from 'node:fs/promises'
-import { homedir } from 'node:os'
+import { devNull, homedir } from 'node:os'
+import { join } from 'node:path'
 import type { ChatsPort, Permission } from '../../../dsh/ports/host/chats.ts'
 import type { SandboxPort } from '../../../dsh/ports/host/sandbox.ts'
 import type { Scope } from '../../../dsh/ports/scope.ts'
@@ -14,6 +15,11 @@ import type { Confirmed } from './projects.ts'
 import type { Progress, Runs } from './runs.ts'
 
 const OUTPUT_CHARS = 3000
+/**
+ * Poetry and Pipenv fail on virtualenv's own folder, which Landlock shows as writable. It holds the pip of every
+ * later environment, so it is not granted. Given one that cannot exist, virtualenv uses a temporary folder.
+ */
+const ENV = { VIRTUALENV_OVERRIDE_APP_DATA: join(devNull, 'none') }
 const NARROW_TO_WIDE: Permission[] = ['read-only', 'workspace-write', 'danger-full-access']
 const READ_ONLY = { en: 'This chat is read-only.', zh: '此对话为只读。' }
 
@@ -78,7 +84,7 @@ export function createRunner({ scope, store, chats, desks, sandbox, terminals, r
     if (job.permission === 'read-only') throw new Failure(409, 'read-only', READ_ONLY)
     const argv = await confinement.confine(argvOf(confirmed.command), made.flat())
     job.stopping.signal.throwIfAborted()
-    const tab = await terminals.open({ chat, argv, cwd: worktree.folder, name: confirmed.name })
+    const tab = await terminals.open({ chat, argv, cwd: worktree.folder, name: confirmed.name, env: ENV })
     // The last run's tab makes way, unless the user has started a shell in it since.
     const last = (await terminals.tabs(chat)).find(({ info }) => info.id === lastTab)
     if (last?.info.status.kind !== 'running' && !last?.info.restored) last?.close().catch(report)
