@@ -2,8 +2,9 @@
 
 const MAX_LINE = 1000
 
-function shortLine(line: string): string {
-  if (line.length <= MAX_LINE) return line.trimEnd()
+function shortLine(padded: string): string {
+  const line = padded.trimEnd()
+  if (line.length <= MAX_LINE) return line
   return `${line.slice(0, MAX_LINE / 2)} […] ${line.slice(-MAX_LINE / 2)}`.toWellFormed()
 }
 
