@@ -1,11 +1,11 @@
 /** Opens a file for showing and says what it is. Nothing here waits on a FIFO or reads a device. */
 import { constants, type Stats } from 'node:fs'
 import { open, stat, type FileHandle } from 'node:fs/promises'
-import { homedir } from 'node:os'
 import { extname, resolve } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import mime from 'mime'
 import { codeOf, Failure } from '../../platform/failure.ts'
+import { expandHome } from '../../platform/host/home-path.ts'
 import type { FileInfo, FileKind } from '../protocol.ts'
 
 const HEAD_BYTES = 4096
@@ -26,8 +26,7 @@ export function resolvePath(path: string, cwd: string = process.cwd()): string {
       zh: '路径为空或含有 NUL 字符。',
     })
   }
-  const expand = (given: string): string => given.replace(/^~(?=$|[/\\])/, () => homedir())
-  return resolve(expand(cwd), expand(path))
+  return resolve(expandHome(cwd), expandHome(path))
 }
 
 /** Changes whenever the file does. */

@@ -1,8 +1,8 @@
 /** Finds `path:line` and its kin in a line of output. Only the disk can tell where a path starts, or that it is one. */
 import { stat } from 'node:fs/promises'
-import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { expandHome } from '../../platform/host/home-path.ts'
 import type { PathLink } from './protocol.ts'
 
 /** What follows the path: `:12:5` from most tools, `(12,5)` from tsc and MSBuild, `", line 12` from Python, `: line 12` from bash. */
@@ -16,7 +16,7 @@ const MAX_STARTS = 16
 async function fileAt(given: string, folders: string[]): Promise<string | undefined> {
   for (const folder of folders) {
     try {
-      const name = given.startsWith('file://') ? fileURLToPath(given) : given.replace(/^~(?=\/)/, homedir)
+      const name = given.startsWith('file://') ? fileURLToPath(given) : expandHome(given)
       // Windows would sign in to whatever share a program names.
       if (/^[\\/]{2}/.test(name)) return undefined
       const path = resolve(folder, name)

@@ -1,9 +1,9 @@
 /** The `terminalPanel` API for other plugins. Each method works while the feature behind it is on. */
-import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import * as z from 'zod'
 import { files } from '../../files/host/index.ts'
 import { defineFeature } from '../../platform/host/feature.ts'
+import { expandHome } from '../../platform/host/home-path.ts'
 import { createRegistry, type Registry } from '../../platform/registry.ts'
 import { noTab } from '../../terminal/host/failures.ts'
 import { terminal } from '../../terminal/host/index.ts'
@@ -46,7 +46,7 @@ function terminalMethods(terminals: Terminals): Handlers {
   }
   return {
     async spawn({ argv, cwd, cols, rows, name }, signal) {
-      const folder = resolve((cwd || '~').replace(/^~(?=$|[/\\])/, homedir))
+      const folder = resolve(expandHome(cwd || '~'))
       const tab = await terminals.open({ argv, cwd: folder, name, size: checked({ cols, rows }) })
       // A caller that has given up will never learn the id.
       if (signal.aborted) await tab.close()

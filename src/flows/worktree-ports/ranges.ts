@@ -4,6 +4,7 @@ import { createServer } from 'node:net'
 import * as z from 'zod'
 import { codeOf, Failure } from '../../platform/failure.ts'
 import type { Store } from '../../platform/host/store.ts'
+import { createTurns } from '../../platform/turns.ts'
 import type { PortRange } from './protocol.ts'
 
 /** Above the ports that browsers block, and below those that Kubernetes and the system hand out. */
@@ -58,7 +59,7 @@ export async function loadRanges(needs: RangesNeeds): Promise<Ranges> {
   const stored = needs.store.collection({ name: 'worktree-ports', version: 1, schema })
   const held = await stored.all()
   const settling = new Map<string, Promise<PortRange>>()
-  let turn: Promise<unknown> = Promise.resolve()
+  const inTurn = createTurns()
 
   async function isFree(first: number): Promise<boolean> {
     const ports = Array.from({ length: SIZE }, (_, index) => first + index)
@@ -98,9 +99,9 @@ export async function loadRanges(needs: RangesNeeds): Promise<Ranges> {
 
   function recheck(holder: Holder): Promise<PortRange> {
     const job =
-      settling.get(holder.branch) ?? turn.then(() => assign(holder)).finally(() => settling.delete(holder.branch))
+      settling.get(holder.branch) ??
+      inTurn('assign', () => assign(holder)).finally(() => settling.delete(holder.branch))
     settling.set(holder.branch, job)
-    turn = Promise.allSettled([turn, job]).then(() => {})
     return job
   }
 

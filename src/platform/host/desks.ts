@@ -19,6 +19,9 @@ export interface Desk {
   inherited: number
 }
 
+/** It is in DSH's list of chats, and works for no other. */
+export const isListed = ({ kind }: Desk): boolean => kind === 'chat' || kind === 'fork'
+
 /**
  * - `claimed`: something was done at the desk: a message was sent, or a feature called `claim`. It repeats.
  * - `forked`: a new fork, subagent or side chat was made from `parent`.

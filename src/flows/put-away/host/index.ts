@@ -2,6 +2,7 @@
 import * as z from 'zod'
 import type { Scope } from '../../../dsh/ports/scope.ts'
 import { Failure } from '../../../platform/failure.ts'
+import { isListed } from '../../../platform/host/desks.ts'
 import { defineFeature } from '../../../platform/host/feature.ts'
 import { createRegistry } from '../../../platform/registry.ts'
 import { terminal } from '../../../terminal/host/index.ts'
@@ -9,7 +10,7 @@ import { worktree } from '../../../worktree/host/index.ts'
 import { named } from '../../../worktree/host/removal.ts'
 import { lastingNotes } from '../../../platform/host/lasting-notes.ts'
 import { api, type Plan, type Target } from '../protocol.ts'
-import { isListed, survey, type Survey } from './survey.ts'
+import { survey, type Survey } from './survey.ts'
 
 /** Something that runs commands for a chat. Whatever ends when a desk is released needs no `stop`. */
 interface Runner {

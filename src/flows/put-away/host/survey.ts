@@ -1,5 +1,5 @@
 /** Works out what a desk consists of: its chats, and the worktrees that nobody else needs. */
-import type { Desk } from '../../../platform/host/desks.ts'
+import { isListed, type Desk } from '../../../platform/host/desks.ts'
 import type { Placed, Worktrees } from '../../../worktree/host/index.ts'
 import { noWorktree } from '../../../worktree/host/worktrees.ts'
 import type { Plan, Target } from '../protocol.ts'
@@ -12,8 +12,6 @@ export interface Survey {
   freed: Placed[]
   kept: Plan['kept']
 }
-
-export const isListed = ({ kind }: Desk): boolean => kind === 'chat' || kind === 'fork'
 
 export function survey(
   { branch, chat }: Target,

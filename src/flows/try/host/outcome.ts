@@ -1,6 +1,7 @@
 /** How an attempt ends: compared with its parent, then adopted or discarded. */
 import type { ChatsPort } from '../../../dsh/ports/host/chats.ts'
 import { Failure } from '../../../platform/failure.ts'
+import { isListed } from '../../../platform/host/desks.ts'
 import type { Handlers } from '../../../platform/host/transport/transport.ts'
 import type { Outcome } from '../../../worktree/protocol.ts'
 import type { Tell } from '../../../platform/host/lasting-notes.ts'
@@ -33,7 +34,7 @@ export function outcomeCalls(needs: Needs & { chats: ChatsPort; tell: Tell }, wi
   /** A chat in the list, such as a fork of the attempt, works there too. */
   async function isShared(path: string): Promise<boolean> {
     const users = await Promise.all((await desks.users(path)).map(({ chat }) => desks.find(chat)))
-    return users.some((desk) => desk?.kind === 'chat' || desk?.kind === 'fork')
+    return users.some((desk) => desk && isListed(desk))
   }
 
   return {
