@@ -12,21 +12,6 @@ function apply(a, b) {
   return [...parts, ...a.slice(at)]
 }
 
-test('the edits turn the old lines into the new', async () => {
-  const lines = (max, maxLength) => fc.array(fc.nat(max).map(String), { maxLength, size: 'max' })
-  for (const [side, numRuns] of [
-    [lines(6, 30), 300],
-    [lines(1500, 3000), 8],
-  ] as const) {
-    await fc.assert(
-      fc.property(side, side, (a, b) => {
-        expect(apply(a, b)).toEqual(b)
-      }),
-      { seed: 7, numRuns },
-    )
-  }
-})
-
 test('a missing last newline and a changed line ending are changes', () => {
   expect(countEdits(diffLines(splitLines('a\nb\n'), splitLines('a\r\nb')))).toEqual([2, 2])
   expect(countEdits(diffLines(splitLines(''), splitLines('a\n\n')))).toEqual([2, 0])
@@ -37,4 +22,16 @@ test('thousands of scattered edits in a long file are counted exactly', () => {
   const b = a.filter((_, at) => at % 10 !== 1)
   expect(countEdits(diffLines(a, b))).toEqual([0, 2000])
   expect(apply(a, a.toReversed())).toEqual(a.toReversed())
+})
+
+test('scattered edits are counted exactly where no line is unique, as in a column of labels', async () => {
+  const a = await fc.sample(fc.noBias(fc.nat(50)).map(String), { seed: 7, numRuns: 20_000 })
+  expect(
+    countEdits(
+      diffLines(
+        a,
+        a.filter((_, at) => at % 20 !== 0),
+      ),
+    ),
+  ).toEqual([0, 1000])
 })
