@@ -88,13 +88,23 @@ export class Contents {
     const { bytes, mode, signature, identity } = reading
     if (!bytes) return { version: { id: `~${identity}`, mode }, signature }
     const id = await idOf(bytes)
-    const now = new Date()
-    await utimes(this.pathOf(id), now, now).catch(async () => {
+    const [path, now] = [this.pathOf(id), new Date()]
+    const held = await utimes(path, now, now).then(
+      () => stat(path),
+      () => undefined,
+    )
+    // A power cut can leave a copy short, and a revert relies on it as the way back.
+    if (held?.size !== bytes.length) {
       const temporary = this.pathOf(randomUUID())
-      await writeFile(temporary, bytes, { mode: 0o600 })
-      await rename(temporary, this.pathOf(id))
+      try {
+        await writeFile(temporary, bytes, { mode: 0o600 })
+        await rename(temporary, path)
+      } catch (error) {
+        await rm(temporary, { force: true })
+        throw error
+      }
       this.written += bytes.length
-    })
+    }
     return { version: { id, mode }, signature }
   }
 

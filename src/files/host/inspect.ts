@@ -58,7 +58,7 @@ function explain(path: string, error: unknown): unknown {
 }
 
 /** The caller closes the handle. */
-export async function openRegular(path: string): Promise<{ handle: FileHandle; stats: Stats }> {
+async function openRegular(path: string): Promise<{ handle: FileHandle; stats: Stats }> {
   let handle: FileHandle | undefined
   try {
     // Opening a device can act on it, so look first. The second look covers a swap in between.

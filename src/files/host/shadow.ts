@@ -5,7 +5,7 @@
 import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { devNull, homedir } from 'node:os'
 import { join, relative, resolve, sep } from 'node:path'
-import { git, gitRecords, runGit, type GitOptions } from '../../platform/host/git.ts'
+import { git, gitRecords, gitSettings, runGit, type GitOptions } from '../../platform/host/git.ts'
 import { LINK_MODE, MAX_KEPT_BYTES, type Reading } from './contents.ts'
 import { signatureOf, withRegular } from './inspect.ts'
 import { readSmall, type Repository } from './repository.ts'
@@ -51,6 +51,7 @@ export class Shadow {
   readonly #dir: string
   readonly #options: GitOptions
   #seeded = ''
+  #modules = { input: '', paths: [] as string[] }
 
   constructor(folder: string, repository: Repository, dir: string, signal: AbortSignal) {
     this.#folder = folder
@@ -86,6 +87,18 @@ export class Shadow {
     return this.#listing([...(await this.#changed('-c', 'core.preloadIndex=false')), ...(await this.#untracked())])
   }
 
+  /** The folders that `.gitmodules` names. One that git cannot read names none. */
+  async submodules(): Promise<string[]> {
+    const { top } = this.repository
+    const input = await readSmall(join(top, '.gitmodules'))
+    if (input !== this.#modules.input) {
+      const args = ['--no-includes', '--file=-', '--get-regexp', String.raw`^submodule\..+\.path$`]
+      const paths = await gitSettings(args, { ...this.#options, input, allow: [1, 128] })
+      this.#modules = { input, paths: [...paths.values()].map((path) => resolve(top, path)) }
+    }
+    return this.#modules.paths
+  }
+
   /** Calls `take` for each of the paths that the index has, with the file as it was then. */
   async originals(paths: string[], take: (path: string, reading: Reading) => Promise<void>): Promise<void> {
     const entries = await this.#entries(paths)
@@ -107,7 +120,7 @@ export class Shadow {
     const here = (...names: string[]): string => join(this.#dir, ...names)
     await rm(this.#dir, { recursive: true, force: true })
     for (const name of ['refs', 'info', 'objects/info']) await mkdir(here(name), { recursive: true, mode: 0o700 })
-    const sha256 = dirs && /^\s*objectformat\s*=\s*sha256/im.test(await readSmall(join(dirs.common, 'config')))
+    const sha256 = dirs && /^[ \t]*objectformat[ \t]*=[ \t]*sha256/im.test(await readSmall(join(dirs.common, 'config')))
     const config = [
       `[core]\nrepositoryformatversion = ${sha256 ? 1 : 0}\nfilemode = ${process.platform !== 'win32'}`,
       `precomposeunicode = true\nignorecase = ${process.platform !== 'linux'}`,

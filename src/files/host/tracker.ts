@@ -1,5 +1,5 @@
 /** Turns the events of chats and tools into ledgers, and answers for them. */
-import { readdir, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import PQueue from 'p-queue'
 import type { ToolCall, ToolWatcher } from '../../dsh/ports/host/tool-activity.ts'
@@ -36,14 +36,6 @@ export interface TrackerNeeds {
 
 type Active = { run: Run; folder: Folder; ready: Promise<void> }
 
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
-
 export class Tracker implements ToolWatcher {
   readonly contents: Contents
   readonly #needs: TrackerNeeds
@@ -57,17 +49,16 @@ export class Tracker implements ToolWatcher {
 
   static async open(needs: TrackerNeeds): Promise<Tracker> {
     const { store } = needs
-    const scans = await store.folder('files-scans')
-    for (const pid of await readdir(scans))
-      if (!isRunning(Number(pid))) await rm(join(scans, pid), { recursive: true, force: true })
+    const scans = join(store.root, 'files-scans')
+    // What a crash left. On a read-only disk it stays, and the lists can still be read.
+    await rm(scans, { recursive: true, force: true }).catch(needs.report)
     return new Tracker(needs, await store.folder('files-contents'), scans)
   }
 
   private constructor(needs: TrackerNeeds, contents: string, scans: string) {
     this.#needs = needs
     this.contents = new Contents(contents)
-    // Two hosts can share one home.
-    this.#scans = join(scans, String(process.pid))
+    this.#scans = scans
     this.#ledgers = new Ledgers(needs.store.collection(LEDGERS), this.contents, needs.report)
     needs.scope.defer(async () => {
       await Promise.allSettled([...this.#active.keys()].map((chat) => this.turnEnded(chat)))

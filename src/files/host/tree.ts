@@ -1,8 +1,8 @@
 /** A folder's repository together with the submodules and other repositories inside it, which git does not enter. */
-import { join, resolve, sep } from 'node:path'
+import { join, sep } from 'node:path'
 import { isInside } from '../../platform/host/safe-write.ts'
 import type { Reading } from './contents.ts'
-import { keyOf, nestedRepository, readSmall, type Repository } from './repository.ts'
+import { keyOf, nestedRepository, type Repository } from './repository.ts'
 import { Shadow } from './shadow.ts'
 
 /** Each costs two git processes a scan. */
@@ -33,10 +33,8 @@ export class Tree {
       this.#shadows.set(folder, shadow)
       if (!shadow) return []
       const { files, repositories } = await shadow.reset()
-      const { top } = shadow.repository
-      const modules = [...(await readSmall(join(top, '.gitmodules'))).matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)]
       const found = [files]
-      for (const inner of [...modules.map(([, path = '']) => resolve(top, path)), ...repositories]) {
+      for (const inner of [...(await shadow.submodules()), ...repositories]) {
         if (!isInside(folder, inner) || this.#shadows.has(inner)) continue
         found.push(await visit(inner, await nestedRepository(inner, this.repository)))
       }
