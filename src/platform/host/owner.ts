@@ -12,13 +12,20 @@ import { codeOf, Failure } from '../failure.ts'
 const SAME_BOOT_MS = 60_000
 const bootTime = (): number => Math.round(Date.now() - uptime() * 1000)
 
+/** Another user's process counts too, though it cannot be signalled. */
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}
+
 /** The process that the file names, if it is another one and still runs. */
 function livingOwner(file: string): number | undefined {
   try {
     const [pid = 0, booted = 0] = readFileSync(file, 'utf8').split(' ').map(Number)
-    if (!(pid > 0) || pid === process.pid || Math.abs(booted - bootTime()) > SAME_BOOT_MS) return undefined
-    process.kill(pid, 0)
-    return pid
+    return pid !== process.pid && Math.abs(booted - bootTime()) <= SAME_BOOT_MS && isRunning(pid) ? pid : undefined
   } catch {
     return undefined
   }

@@ -1,8 +1,9 @@
 /** File operations on a checkout. None of them follows a link. */
 import { constants, type Stats } from 'node:fs'
-import { cp, lstat, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import { chmod, cp, lstat, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { codeOf } from '../../platform/failure.ts'
+import { isRunning } from '../../platform/host/owner.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
 
 const SCRATCH = /^\.scratch-(\d+)-/
@@ -16,7 +17,16 @@ function orAbsent<T>(fallback: T): (error: unknown) => T {
 
 export const statOf = (path: string): Promise<Stats | undefined> => lstat(path).catch(orAbsent(undefined))
 export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(orAbsent([]))
-export const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 })
+
+/** Also deletes folders that were made read-only, as Go does with its modules. */
+export async function erase(path: string): Promise<void> {
+  const attempt = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 })
+  await attempt().catch(async (error: unknown) => {
+    if (codeOf(error) !== 'EACCES') throw error
+    for await (const [entry, stats] of walk(path)) if (stats.isDirectory()) await chmod(entry, stats.mode | 0o700)
+    await attempt()
+  })
+}
 
 /** Sets one of git's one-line files. It is replaced whole, where writing to it would follow a link. */
 export async function point(file: string, line: string): Promise<void> {
@@ -120,19 +130,11 @@ export async function sweepScratch(parent: string): Promise<void> {
     if (!owner) continue
     const path = join(parent, name)
     // In a container every start has the same process id.
-    const isLeft = owner === process.pid ? await predatesProcess(path) : !isAlive(owner)
+    const isLeft = owner === process.pid ? await predatesProcess(path) : !isRunning(owner)
     if (isLeft) await erase(path)
   }
 }
 
 async function predatesProcess(path: string): Promise<boolean> {
   return ((await statOf(path))?.mtimeMs ?? Infinity) < performance.timeOrigin
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
 }

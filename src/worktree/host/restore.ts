@@ -55,7 +55,13 @@ async function fromSaved(context: Context, tree: Tree, folder: Folder, saved: Sa
     await register(folder, commit)
     const fileNotes = await fill(folder, commit, work, async (staged) => {
       const notes = await furnish(context, tree, staged, { commit, trusted: false, signal: work.signal })
-      await mirror(join(saved.folder, 'files'), staged.path, saved.paths)
+      // A path that the saved files lack was a deletion, unless they are gone altogether.
+      if (await statOf(join(saved.folder, 'files'))) await mirror(join(saved.folder, 'files'), staged.path, saved.paths)
+      else if (saved.paths.length > 0)
+        notes.push({
+          en: `The files that were saved in ${saved.folder} are gone, so only what git had was restored.`,
+          zh: `保存在 ${saved.folder} 的文件已不存在，因此只恢复了 git 中的内容。`,
+        })
       await mirror(join(saved.folder, 'git'), folder.adminDir, await namesIn(join(saved.folder, 'git')))
       return notes
     })

@@ -1,5 +1,5 @@
 /** Rare paths on which work could be lost, or a worktree's own files could steer git. */
-import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { git, makeRepo, writeFiles } from '../../../dev/driver/folders.ts'
@@ -109,4 +109,55 @@ test('a fetch starts no git in a repository that the shared objects folder point
   expect((await claimed()).record.baseSha).toBe(tip)
   await settle()
   expect(read(scratch, 'trace').match(/--git-dir=.*planted.*/)).toBeNull()
+})
+
+test('a conflict that lies in no file, as when a folder was split up, stops a merge', async () => {
+  const { repo, context, claimed } = await setUpWorktrees({ 'd/a': 'a\n', 'd/b': 'b\n' })
+  const tree = await claimed()
+  commit(tree.record.path, { 'd/new': 'new' })
+  rmSync(join(repo, 'd'), { recursive: true })
+  const main = commit(repo, { 'x/a': 'a\n', 'y/b': 'b\n' })
+  const outcome = await mergeIntoBase(context, tree, { squash: false, message: 'Work', preview: false })
+  expect([outcome.conflicts, git(repo, 'rev-parse', 'main')]).toEqual([['d'], main])
+})
+
+test('a secret that the base does not ignore is not copied, where it would be committed', async () => {
+  const { repo, claimed } = await setUpWorktrees()
+  const files = { '.env': 'secret', ':tool/.gitignore': '*', ':tool/key': 'key' }
+  writeFiles(repo, { ...files, '.gitignore': '.env', '.worktreeinclude': '.env\n:tool' })
+  const { path, fileNotes } = (await claimed()).record
+  expect([read(path, '.env'), read(path, ':tool/key'), git(path, 'status', '-s')]).toEqual([undefined, 'key', ''])
+  expect(fileNotes).toMatchObject([{ en: expect.stringContaining('.env was not copied: nothing ignores it') }])
+})
+
+test('a base that is another name for the checked-out branch is merged into with its files', async () => {
+  const { repo, context, claimed } = await setUpWorktrees()
+  git(repo, 'branch', '-m', 'master')
+  git(repo, 'symbolic-ref', 'refs/heads/main', 'refs/heads/master')
+  const tree = await claimed()
+  commit(tree.record.path, { 'b.txt': 'b' })
+  await mergeIntoBase(context, tree, { squash: false, message: 'Work', preview: false })
+  expect([read(repo, 'b.txt'), git(repo, 'status', '-s')]).toEqual(['b', ''])
+})
+
+test('a restore whose saved files were deleted says so, and keeps the committed ones', async () => {
+  const { lifecycle, claimed } = await setUpWorktrees()
+  const tree = await claimed()
+  writeFiles(tree.record.path, { 'a.txt': 'edited' })
+  await lifecycle.remove(tree, { force: true, reopen: true })
+  rmSync(tree.record.saved.folder, { recursive: true })
+  await lifecycle.ensure(tree)
+  expect([read(tree.record.path, 'a.txt'), tree.record.fileNotes[0].en]).toEqual([
+    'a\n',
+    expect.stringContaining('gone'),
+  ])
+})
+
+test('a removal deletes read-only folders too', async () => {
+  const { lifecycle, claimed } = await setUpWorktrees({ '.gitignore': 'cache' })
+  const tree = await claimed()
+  writeFiles(tree.record.path, { 'cache/module/a.go': '' })
+  for (const folder of ['cache/module', 'cache']) chmodSync(join(tree.record.path, folder), 0o555)
+  await lifecycle.remove(tree, { force: false, reopen: true })
+  expect(readdirSync(dirname(tree.record.path))).toEqual([])
 })

@@ -20,7 +20,7 @@ export interface Tip {
   note?: Localized
 }
 
-export const QUIET_FETCH = [
+const QUIET_FETCH = [
   // An agent can write `objects/info/alternates`, and git would start itself in each repository named there.
   '-c',
   'core.alternateRefsCommand=true',
@@ -37,25 +37,40 @@ const localRef = ({ branch }: Base): string => (branch === 'HEAD' ? branch : `re
 const remoteRef = ({ upstream }: Base): string | undefined =>
   upstream && `refs/remotes/${upstream.remote}/${upstream.branch}`
 
+interface Ref {
+  /** The ref that a symbolic one points to. */
+  target: string
+  /** Its upstream: the remote, and the ref there. */
+  remote: string
+  theirs: string
+  sha: string
+  checkedOut: boolean
+}
+
 export interface Refs {
-  /** By ref name, the fields of the format in `readRefs`. */
-  rows: Map<string, string[]>
+  /** By full name. */
+  rows: Map<string, Ref>
   remotes: string[]
 }
 
 export async function readRefs(repo: Repo): Promise<Refs> {
-  const format = '--format=%(refname) %(symref) %(upstream:remotename) %(upstream:remoteref) %(objectname) %(HEAD)'
+  const fields = ['refname', 'symref', 'upstream:remotename', 'upstream:remoteref', 'objectname', 'HEAD']
+  const format = `--format=${fields.map((field) => `%(${field})`).join('%00')}`
   const [refs, remotes] = await Promise.all([
     git(['for-each-ref', format, 'refs/heads', 'refs/remotes'], inRepo(repo)),
     git(['remote'], inRepo(repo)),
   ])
-  const rows = new Map(refs.split('\n').map((line) => [line.slice(0, line.indexOf(' ')), line.split(' ')]))
+  const rows = new Map<string, Ref>()
+  for (const line of refs.split('\n')) {
+    const [name, target = '', remote = '', theirs = '', sha = '', head] = line.split('\0')
+    if (name) rows.set(name, { target, remote, theirs, sha, checkedOut: head === '*' })
+  }
   return { rows, remotes: remotes.split('\n').filter(Boolean) }
 }
 
 /** The base's commit in `refs`, unless it is missing or the local and remote branches differ. */
 export function plainTip({ rows }: Refs, base: Base): string | undefined {
-  const tips = new Set([localRef(base), remoteRef(base) ?? ''].flatMap((ref) => rows.get(ref)?.[4] ?? []))
+  const tips = new Set([localRef(base), remoteRef(base) ?? ''].flatMap((ref) => rows.get(ref)?.sha ?? []))
   return tips.size === 1 ? [...tips][0] : undefined
 }
 
@@ -67,13 +82,15 @@ export function chooseBase({ rows, remotes: names }: Refs, wanted: string): Base
     const branch = wanted.slice(prefix.length + 1)
     return { branch, upstream: { remote: prefix, branch } }
   }
-  const branch =
+  const name =
     wanted ||
     ['main', 'master'].find(exists) ||
-    rows.get(`refs/remotes/${origin}/HEAD`)?.[1]?.slice(`refs/remotes/${origin}/`.length) ||
-    [...rows.values()].find((row) => row[5] === '*')?.[0]?.slice('refs/heads/'.length)
-  if (!branch) return { branch: 'HEAD' }
-  const [, , remote, theirs] = rows.get(`refs/heads/${branch}`) ?? []
+    rows.get(`refs/remotes/${origin}/HEAD`)?.target.slice(`refs/remotes/${origin}/`.length) ||
+    [...rows].find(([, ref]) => ref.checkedOut)?.[0].slice('refs/heads/'.length)
+  if (!name) return { branch: 'HEAD' }
+  // Some people keep `main` as another name for `master`.
+  const branch = /^refs\/heads\/(.+)/s.exec(rows.get(`refs/heads/${name}`)?.target ?? '')?.[1] ?? name
+  const { remote, theirs } = rows.get(`refs/heads/${branch}`) ?? {}
   if (remote && theirs && names.includes(remote))
     return { branch, upstream: { remote, branch: theirs.replace('refs/heads/', '') } }
   return origin ? { branch, upstream: { remote: origin, branch } } : { branch }

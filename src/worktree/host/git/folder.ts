@@ -39,7 +39,7 @@ export async function headOf(folder: Folder): Promise<string> {
 /** Undefined on a detached `HEAD`. */
 export async function branchOf(folder: Folder): Promise<string | undefined> {
   const ref = await git(['symbolic-ref', '-q', headRef(folder)], inRepo(folder.repo, { allow: [1, 128] }))
-  return /^refs\/heads\/(.+)/.exec(ref)?.[1]
+  return /^refs\/heads\/(.+)/s.exec(ref)?.[1]
 }
 
 export async function attach(folder: Folder, branch: string): Promise<void> {

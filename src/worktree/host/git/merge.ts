@@ -40,12 +40,23 @@ export async function patch(repo: Repo, from: string, to: string, path: string):
 
 /** Merges two commits without touching any file or ref. */
 export async function mergeCommits(repo: Repo, ours: string, theirs: string): Promise<Merged> {
-  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs]
-  const { code, stdout } = await runGit(args, inRepo(repo, { allow: [1, 129] }))
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', ours, theirs]
+  const { code, stdout, stderr } = await runGit(args, inRepo(repo, { allow: [1, 129] }))
   if (code === 129)
     throw new Failure(424, 'git-too-old', { en: 'This needs git 2.38 or later.', zh: '需要 git 2.38 或更高版本。' })
-  const [tree = '', ...conflicts] = stdout.toString().split('\0').filter(Boolean)
-  return { tree, conflicts: [...new Set(conflicts)] }
+  const [tree = '', ...fields] = stdout.toString().split('\0')
+  if (code === 0) return { tree, conflicts: [] }
+  const end = fields.indexOf('')
+  const conflicts = new Set(end > 0 ? fields.slice(0, end) : pathsInNotices(fields.slice(1)))
+  if (conflicts.size > 0) return { tree, conflicts: [...conflicts] }
+  throw new Failure(409, 'git-failed', { en: `git cannot merge these: ${stderr}`, zh: `git 无法合并：${stderr}` })
+}
+
+/** Some conflicts, such as a new file in a folder that was split up, are in no file. Only git's notices name them. */
+function* pathsInNotices(fields: string[]): Generator<string> {
+  // A notice is a count, that many paths, a kind and a sentence.
+  for (let at = 0, count; (count = Number(fields[at])) > 0; at += count + 3)
+    if (fields[at + count + 1]?.startsWith('CONFLICT')) yield* fields.slice(at + 1, at + count + 1)
 }
 
 /** `ours` with the changes from `base` to `theirs`. All three are trees. */
