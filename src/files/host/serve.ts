@@ -37,7 +37,7 @@ export function serveFile(path: string, { incoming, outgoing }: HttpBindings): P
   return withRegular(path, async (handle, stats) => {
     const info = await describe(path, handle, stats)
     const { code, type, ranges } = parseRange(info.size, incoming.headers.range ?? '')
-    if (code === UNSATISFIABLE && ranges.length === 0) {
+    if (type === 'bytes' && code === UNSATISFIABLE && ranges.length === 0) {
       outgoing.writeHead(416, { 'content-range': `bytes */${info.size}` }).end()
       return RESPONSE_ALREADY_SENT
     }

@@ -26,7 +26,7 @@ async function rulesOf(root: string): Promise<string | undefined> {
 /** The included files in `folder`, and the ignored entries that are not wholly included. */
 export async function sortIgnored(folder: Folder): Promise<{ included: string[]; others: string[] }> {
   const [rules, entries] = await Promise.all([rulesOf(folder.repo.root), ignoredPaths(folder)])
-  const matcher = ignore({ ignorecase: false }).add(rules ?? '.env*')
+  const matcher = ignore({ ignorecase: false }).add(rules?.split(/[\r\n]/) ?? '.env*')
   const included = new Set<string>()
 
   // Packages ship files called `.env` too, and `.env/` is a usual name for a Python environment.

@@ -27,7 +27,12 @@ export function inRepo(repo: Repo, extra: Extra = {}): GitOptions {
 export async function locate(folder: string): Promise<Repo> {
   const args = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--verify', '-q', 'HEAD']
   const { code, stdout, stderr } = await runGit(args, { cwd: folder, allow: [1, 128] })
-  const [root, gitDir, common] = stdout.toString().split('\n')
+  const [root, gitDir, common, ...rest] = stdout.toString().split('\n')
+  if (rest.length > (code === 0 ? 2 : 1))
+    throw new Failure(409, 'unreadable-repository', {
+      en: `The path of the repository at ${folder} holds a line break. Rename it to use worktrees.`,
+      zh: `${folder} 处仓库的路径含有换行符。请重命名后再使用工作树。`,
+    })
   if (!root || !gitDir || !common) {
     if (code === 128 && !/not a git repository|must be run in a work tree/.test(stderr))
       throw new Failure(409, 'unreadable-repository', {

@@ -38,8 +38,8 @@ export function resolveUrl(parent: string, url: string): string {
   return base + joint + rest
 }
 
-async function submodulesOf(repo: Repo, commit: string): Promise<Submodule[]> {
-  const settings = await gitSettings(['--no-includes', '--blob', `${commit}:.gitmodules`, '--list'], inRepo(repo))
+async function submodulesOf(repo: Repo, commit: string, file: string): Promise<Submodule[]> {
+  const settings = await gitSettings(['--no-includes', '--file', file, '--list'], inRepo(repo))
   const origin = (await configOf(repo, 'remote.origin.url')) || repo.root
   const found: Submodule[] = []
   for (const [key, path] of settings) {
@@ -86,14 +86,18 @@ export async function fillSubmodules(
   options: SubmoduleOptions,
   source = repo.root,
 ): Promise<Localized[]> {
-  if (!(await statOf(join(into, '.gitmodules')))) return []
+  const file = join(into, '.gitmodules')
+  if (!(await statOf(file))?.isFile()) return []
   const notes: Localized[] = []
   const explain = (path: string, error: unknown): void => {
     options.signal?.throwIfAborted()
     const cause = messageOf(error).split('\n')[0]
     notes.push({ en: `The submodule ${path} is empty: ${cause}`, zh: `子模块 ${path} 为空：${cause}` })
   }
-  const modules = await submodulesOf(repo, commit).catch((error: unknown) => explain('.gitmodules', error))
+  const modules = await submodulesOf(repo, commit, file).catch((error: unknown) => {
+    const cause = messageOf(error).split('\n')[0]?.replace(file, '.gitmodules')
+    notes.push({ en: `The submodules are empty: ${cause}`, zh: `子模块均为空：${cause}` })
+  })
   for (const module of modules ?? []) {
     try {
       if (module.skipped) throw new Error('update = none')
