@@ -16,6 +16,8 @@ export type Placed = Worktree & { folder: string; removed: boolean }
 export type ReadyListener = (worktree: Placed, how: 'new' | 'copy' | 'restored') => void | Promise<void>
 
 export interface Worktrees {
+  /** Resolves when what a crash left half made is whole or gone. Until then `list` may lack it. */
+  repaired: Promise<void>
   /** The worktree that holds a folder, from the moment that the folder is reserved. */
   at(folder: string): Placed | undefined
   /** Every worktree that has a branch, removed ones too, newest first. */
@@ -68,6 +70,7 @@ export function createWorktrees(
     for (const tree of folders.map((folder) => trees.at(folder))) if (tree) await lifecycle.ensure(tree)
   }
   return {
+    repaired: lifecycle.repaired,
     at(folder) {
       const tree = trees.at(folder)
       return tree && placed(tree)

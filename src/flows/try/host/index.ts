@@ -67,7 +67,8 @@ const attempts = defineFeature({
         Promise.all([records.update(branch, { discarded: false }), desks.claim(id)]).catch(report)
       }
     })
-    for (const record of records.all()) if (!record.id) settle(needs, record).catch(report)
+    for (const record of records.all())
+      if (!record.id) uses.worktree.repaired.then(() => settle(needs, record)).catch(report)
 
     return { witness: (owner: Scope, witness: Witness) => witnesses.add(owner, witness) }
   },
