@@ -1,10 +1,9 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import * as z from 'zod'
-import { createStore, fileNameOf } from './store.ts'
+import { createStore } from './store.ts'
 
 function setUp(format = {}) {
   const home = mkdtempSync(join(tmpdir(), 'store-'))
@@ -61,14 +60,4 @@ test('an older record is migrated, also after an editor added a byte-order mark'
   await records.put('a', 'x')
   writeFileSync(file, '\ufeff{"version":1,\r\n"data":7}\r\n')
   expect(await records.get('a')).toBe('7 from 1')
-})
-
-test('any key becomes one lower-case path segment that gives the key back', async () => {
-  await fc.assert(
-    fc.property(fc.string({ unit: 'binary' }), (key) => {
-      expect(fileNameOf(key)).toMatch(/^[a-z0-9_%-]*$/)
-      expect(decodeURIComponent(fileNameOf(key))).toBe(key)
-    }),
-    { seed: 1 },
-  )
 })

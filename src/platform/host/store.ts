@@ -4,6 +4,8 @@
  */
 import { access, constants, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { unescape } from 'node:querystring'
+import PQueue from 'p-queue'
 import writeFileAtomic from 'write-file-atomic'
 import * as z from 'zod'
 import { codeOf, Failure, messageOf, type Localized } from '../failure.ts'
@@ -44,6 +46,12 @@ export interface Store {
 type Loaded<T> = { state: 'ok'; value: T } | { state: 'absent' | 'unreadable' } | { state: 'newer'; text: Localized }
 
 const SUFFIX = '.json'
+const OPEN_AT_ONCE = 64
+/** A key too long for a file name has no record. */
+const ABSENT = new Set<unknown>(['ENOENT', 'ENAMETOOLONG'])
+/** These say nothing about the file, which must not be taken for a damaged one and replaced. */
+const PASSING = new Set<unknown>(['EMFILE', 'ENFILE', 'ENOMEM'])
+const utf8 = new TextDecoder('utf-8', { fatal: true })
 const envelope = z.object({ version: z.int().positive(), data: z.unknown() })
 
 /** A key as one path segment that is the same on case-insensitive disks. `decodeURIComponent` reverses it. */
@@ -71,7 +79,7 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
 
   async function load<T>(format: Format<T>, file: string): Promise<Loaded<T>> {
     try {
-      const { version, data } = envelope.parse(JSON.parse(new TextDecoder().decode(await readFile(file))))
+      const { version, data } = envelope.parse(JSON.parse(utf8.decode(await readFile(file))))
       if (version > format.version) {
         const text = {
           en: `${file} is from a newer dsh-devdesk and is left as it is. Upgrade to use it.`,
@@ -83,7 +91,8 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
       const current = version < format.version && format.migrate ? format.migrate(data, version) : data
       return { state: 'ok', value: format.schema.parse(current) }
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return { state: 'absent' }
+      if (ABSENT.has(codeOf(error))) return { state: 'absent' }
+      if (PASSING.has(codeOf(error))) throw error
       const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
       report({
         file,
@@ -124,10 +133,13 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
           if (codeOf(error) === 'ENOENT') return []
           throw error
         })
+        // A name that is not one of ours, such as that of a copy, gives a key with no record.
         const keys = names
           .filter((name) => name.endsWith(SUFFIX))
-          .map((name) => decodeURIComponent(name.slice(0, -SUFFIX.length)))
-        const records = await Promise.all(keys.map(async (key) => [key, await get(key)] as const))
+          .map((name) => unescape(name.slice(0, -SUFFIX.length)))
+        const records = await new PQueue({ concurrency: OPEN_AT_ONCE }).addAll(
+          keys.map((key) => async () => [key, await get(key)] as const),
+        )
         return new Map(records.flatMap(([key, value]) => (value === undefined ? [] : [[key, value] as const])))
       },
     }
