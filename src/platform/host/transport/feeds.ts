@@ -7,7 +7,7 @@ import { createScope, type OwnedScope } from '../../scope.ts'
 
 export interface FeedSource<Value = unknown> {
   read(key: string): Value | Promise<Value>
-  /** Runs when a key gets its first follower. `scope` closes when the last has left. */
+  /** Runs when a key gets its first follower. `scope` closes when the last has left. If it fails, it runs again at the next change. */
   watch?(key: string, scope: Scope): void | Promise<void>
 }
 
@@ -17,6 +17,8 @@ interface Topic {
   /** Each follower, with the last message that it was sent. */
   followers: Map<WebSocket, string | undefined>
   watching?: OwnedScope
+  /** The scope in which `watch` last succeeded. */
+  watched?: OwnedScope
   dirty: boolean
   publishing: boolean
 }
@@ -41,7 +43,12 @@ export function createFeeds(report: (error: unknown) => void): Feeds {
   async function encode(topic: Topic, source: FeedSource): Promise<string> {
     const { feed, key } = topic
     try {
-      if (!topic.watching) await source.watch?.(key, (topic.watching = createScope(report)))
+      if (!topic.watching || topic.watching !== topic.watched) {
+        void unwatch(topic)
+        const scope = (topic.watching = createScope(report))
+        await source.watch?.(key, scope)
+        topic.watched = scope
+      }
       return JSON.stringify({ feed, key, value: await source.read(key) } satisfies FeedUpdate)
     } catch (error) {
       return JSON.stringify({ feed, key, error: Failure.from(error).toJSON() } satisfies FeedUpdate)
