@@ -13,6 +13,7 @@ export interface Budget {
 }
 
 const GAP = ' […] '
+const LINE_BREAK = /\r\n|[\n\v\f\r\x85\u2028\u2029]/g
 const LEFT_OUT_ROOM = 40
 
 export function said(entries: LogEntry[]): Said[] {
@@ -43,7 +44,7 @@ function labelOf(entry: Said): string {
 
 /** Later lines are indented, so that quoted text cannot pass for an entry of its own. */
 function lineOf(entry: Said, limit: number): string {
-  const text = clip(entry.text, limit).trim().replaceAll('\n', '\n  ')
+  const text = clip(entry.text, limit).trim().replace(LINE_BREAK, '\n  ')
   return `- ${labelOf(entry)}: ${clip(text, limit)}`
 }
 

@@ -8,7 +8,10 @@ export function titleFrom(message: string): string | undefined {
   const prose = text.split(/^```.*$/m).filter((_part, index) => index % 2 === 0)
   const line = lines(prose.join('\n')).find((candidate) => !candidate.startsWith('>')) ?? lines(text)[0]
   if (line === undefined) return undefined
-  const words = line.replace(/^[\s>]+/, '').slice(0, 1000)
+  const words = line
+    .replace(/^[\s>]+/, '')
+    .slice(0, 1000)
+    .toWellFormed()
   const characters = [...new Intl.Segmenter().segment(words.replace(/\s+/g, ' ').trim())].map(({ segment }) => segment)
   return characters.length > MAX_TITLE_CHARS
     ? `${characters.slice(0, MAX_TITLE_CHARS - 1).join('')}…`
