@@ -74,11 +74,15 @@ test('/btw opens a side chat that answers, hands its answer over, and comes back
   await panel.getByText('Multiply by 1000.').waitFor()
   await focused(composer(page))
 
+  await sideComposer(page).fill('Not sent yet')
   await tabs(page).press('Delete')
   await page.locator('.dd-column').waitFor({ state: 'detached' })
   await button(page, 'Side chat').click()
   await page.getByRole('menuitem', { name: 'why?' }).click()
   await panel.getByText('Multiply by 1000.').waitFor()
+  await expect.poll(() => sideComposer(page).inputValue()).toBe('Not sent yet')
+  await ask(page, 'Still here?', ['I am.'])
+  await panel.getByText('I am.').waitFor()
 
   await sideComposer(page).fill('Not sent yet')
   await button(panel, 'Promote').click()

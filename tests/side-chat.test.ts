@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { bash, call, runCode, textOf } from '../dev/driver/model.ts'
 import { cachedText, newSide } from '../dev/driver/side-chats.ts'
+import { processes } from '../dev/driver/processes.ts'
 import { until } from '../dev/driver/until.ts'
 import { setUpDesk } from './support/desk.ts'
 
@@ -263,11 +264,15 @@ describe('lifetime', () => {
     const { main, side } = await family()
     const folder = await main.folder()
     const finish = await inSlowTool(main)
-    const job = call('bash', { ...bash('touch job; sleep 600').args, run_in_background: true })
+    const sleeper = `sleep 600.${process.pid}`
+    const jobRuns = () => processes().some(({ command }) => command.includes(sleeper))
+    const job = call('bash', { ...bash(`touch job; ${sleeper}`).args, run_in_background: true })
     await side.send('Wait for ever.', [job, bash('touch waiting; sleep 600')])
     await until('the side chat to wait', () => ['waiting', 'job'].every((name) => existsSync(join(folder, name))))
     await side.send('Queued behind it.')
+    expect(jobRuns()).toBe(true)
     await sideCall('close', { id: side.id })
+    await expect.poll(jobRuns).toBe(false)
     await finish()
     expect(main.requests().at(-1).raw).toContain('result-42')
 
@@ -281,11 +286,7 @@ describe('lifetime', () => {
     expect(side.requests()).toHaveLength(asked)
 
     await sideCall('reopen', { id: side.id })
-    const {
-      requests: [request],
-      results,
-    } = await side.turn('Back again.', [call('job_list')])
-    expect(results[0]).toContain('killed')
+    const [request] = (await side.turn('Back again.')).requests
     expect(request.raw).toContain('Wait for ever.')
     expect(request.raw).not.toContain('Queued behind it.')
   })

@@ -6,6 +6,7 @@ import { Guarded } from '../../platform/client/kit/guarded.tsx'
 import { showError } from '../../platform/client/kit/layers.ts'
 import { page, useChat, useObservable } from '../../platform/client/page.ts'
 import type { TabKind } from '../../platform/client/panels/registry.ts'
+import { remembered } from '../../platform/client/remembered.ts'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { SideChat } from '../protocol.ts'
 import { HandOver } from './hand-over.tsx'
@@ -32,6 +33,10 @@ const text = defineText({
     empty: '此对话了解主对话的内容。除非发送过去或被主对话读取，否则主对话看不到这里的内容。',
   },
 })
+
+/** DSH drops the draft of a chat that leaves memory, as a closed side chat does. These wait for the tab's return. */
+const drafts = remembered<Record<string, string | undefined>>('side-drafts', {})
+const keepDraft = (id: string, draft?: string): void => drafts.set({ ...drafts.get(), [id]: draft || undefined })
 
 function StatusBar({ side, composer }: { side: SideChat; composer?: Composer }): ReactNode {
   const t = useText(text)
@@ -80,6 +85,14 @@ function Panel({ side, visible, Embedded }: PanelProps): ReactNode {
   const { id, start, unread } = side
   const [composer, setComposer] = useState<Composer>()
   const summoned = useObservable(summons, (all) => all.find((summon) => summon.id === id))
+
+  useEffect(() => {
+    if (!composer) return undefined
+    const kept = drafts.get()[id]
+    if (kept && !composer.draft()) page.chats.addToDraft(id, kept)
+    keepDraft(id)
+    return () => keepDraft(id, composer.draft())
+  }, [id, composer])
 
   useEffect(() => {
     if (!summoned || !composer || !visible) return

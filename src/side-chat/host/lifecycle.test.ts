@@ -12,12 +12,17 @@ async function setUp() {
   const root = mkdtempSync(join(tmpdir(), 'side-chat-'))
   onTestFinished(() => rmSync(root, { recursive: true }))
   const load = () => loadRecords(createStore(root, vi.fn()), vi.fn())
-  const childChats = { create: async () => ({ start: 3, parentEnd: 3 }), stop: vi.fn(), promote: vi.fn() }
+  const childChats = {
+    create: async () => ({ start: 3, parentEnd: 3 }),
+    stop: vi.fn(),
+    unload: vi.fn(),
+    promote: vi.fn(),
+  }
   const sides = createLifecycle({
     records: await load(),
     childChats,
     desks: { get: async (chat) => ({ kind: chat === 'helper' ? 'subagent' : 'chat' }), release: vi.fn() },
-    chats: { load: vi.fn(), isRunning: () => false },
+    chats: { load: async () => ({}), isRunning: () => false },
     chatLog: { fullness: () => 0 },
     context: () => 'full',
   })
@@ -49,6 +54,16 @@ test('a failed promotion leaves it open, and one in place forgets it', async () 
   expect((await load()).get(id)).toMatchObject({ state: 'open' })
   expect([await sides.promote(id), (await load()).all()]).toEqual([id, []])
   expect(sides.has(id)).toBe(false)
+})
+
+test('a closed side chat leaves memory, unless it is reopened while it stops', async () => {
+  const { sides, childChats } = await setUp()
+  const { id } = await sides.create('main')
+  childChats.stop.mockImplementationOnce(() => sides.reopen(id))
+  await sides.close(id)
+  expect(childChats.unload).not.toHaveBeenCalled()
+  await sides.close(id)
+  expect(childChats.unload).toHaveBeenCalledExactlyOnceWith(id)
 })
 
 test('a crash before the listed copy exists leaves the side chat open', async () => {

@@ -107,6 +107,8 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
   async function putAway(id: string): Promise<void> {
     await childChats.stop(id)
     await desks.release(id)
+    // Each holds a copy of its parent's log. It may have been reopened meanwhile, or be being so.
+    await turns(id, async () => (records.get(id)?.state === 'open' ? undefined : childChats.unload(id)))
   }
 
   return {
@@ -125,8 +127,7 @@ export function createLifecycle({ records, desks, chats, childChats, chatLog, co
     reopen: (id) =>
       inTurn(id, async (parent) => {
         if (get(id).state === 'closed') checkRoom(parent)
-        await chats.load(id)
-        await records.update(id, { state: 'open', usedAt: Date.now() })
+        await turns(id, () => chats.load(id).then(() => records.update(id, { state: 'open', usedAt: Date.now() })))
         return get(id)
       }),
     promote: (id) =>

@@ -39,6 +39,14 @@ export default {
     assert.deepEqual([results, ports.chats.permission(spec.id)], [[`${spec.folder}\n`], 'read-only'])
   },
 
+  async 'a child that was unloaded continues'({ ports, world }) {
+    const spec = specFor((await world.newChat(world.folder())).id)
+    await ports.childChats.create(spec)
+    await world.chat(spec.id).turn('Remember this.')
+    await ports.childChats.unload(spec.id)
+    assert.include((await world.chat(spec.id).turn('Go on.')).requests[0].raw, 'Remember this.')
+  },
+
   async 'a promoted child continues, also once the port has closed'({ ports, scope, world }) {
     const spec = specFor((await world.newChat(world.folder())).id)
     await ports.childChats.create(spec)

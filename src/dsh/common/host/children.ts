@@ -40,16 +40,22 @@ export async function hideEarly(ctx: Cordis, id: string): Promise<void> {
   await workspaces.archiveSession(id).finally(() => headers.delete(id))
 }
 
+/** Only whoever made or resumed an agent gets the means to end it. */
+export interface Handle {
+  agent: Agent
+  dispose(): Promise<void>
+}
+
 /** Creates an agent with the parent's preset, in the parent's workspace. `options` go to `agents.create`. */
 export async function createChild(
   ctx: Cordis,
   parent: Agent,
   options: { meta: object; [option: string]: unknown },
-): Promise<Agent> {
+): Promise<Handle> {
   // An agent ends with the context that created it, and a chat must outlive this plugin.
   const { root } = ctx as Cordis & { root: Cordis }
   const agentPreset = presetOf(ctx, parent)
-  const { agent } = await service<{ create(options: object): Promise<{ agent: Agent }> }>(root, 'agents').create({
+  const handle = await service<{ create(options: object): Promise<Handle> }>(root, 'agents').create({
     ...options,
     meta: { ...options.meta, ...(agentPreset === undefined ? {} : { agentPreset }) },
     agentOptions: { ...(parent as Agent & { options: object }).options },
@@ -59,8 +65,8 @@ export async function createChild(
     .list()
     .find(({ sessionIds }) => sessionIds.includes(parent.id))
   // DSH refuses a folder outside the workspace, which only leaves the child ungrouped.
-  await workspace?.attachSession(agent.id).catch(() => {})
-  return agent
+  await workspace?.attachSession(handle.agent.id).catch(() => {})
+  return handle
 }
 
 export function clearGoal(ctx: Cordis, agent: Agent): void {

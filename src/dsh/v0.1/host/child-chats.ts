@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Adapter } from '../../common/adapter.ts'
-import { service } from '../../common/cordis.ts'
+import { service, wrapMethod } from '../../common/cordis.ts'
 import { liveAgent, type Agent } from '../../common/host/agent.ts'
 import type { Child, ChildChatsPort, ChildSpec } from '../../ports/host/child-chats.ts'
 import { callSessions } from './api-proxy.ts'
@@ -13,6 +13,7 @@ import {
   copyQueue,
   createChild,
   hideEarly,
+  type Handle,
   type Workspaces,
 } from '../../common/host/children.ts'
 import { flush } from '../../common/host/delivery.ts'
@@ -24,17 +25,23 @@ interface Jobs {
   kill(id: string, owner: Agent): unknown
 }
 
+/** It outlasts the port, as the agents do. */
+const handles = new WeakMap<Agent, Handle>()
+const keep = (handle: Handle): Handle => (handles.set(handle.agent, handle), handle)
+
 export const childChats: Adapter<ChildChatsPort> = {
-  needs: [...CHILD_NEEDS, 'apiProxy.sessions.rename', ...MODEL_NEEDS],
+  needs: [...CHILD_NEEDS, 'agents.resume', 'apiProxy.sessions.rename', ...MODEL_NEEDS],
   open(ctx, scope) {
     const models = localModels(ctx, scope)
     const workspaces = (): Workspaces => service(ctx, 'workspaceRegistry')
+    const agents = service<{ resume: (options: object) => Promise<Handle> }>(ctx, 'agents')
+    wrapMethod(scope, agents, 'resume', (resume) => (options) => resume(options).then(keep))
 
     async function spawn(parent: Agent, spec: ChildSpec): Promise<Child & { agent: Agent }> {
       const events = eventsOf(parent)
       const seed = spec.history === 'whole' ? withoutTodos(wholeSeed(events, spec.unfinished)) : settingsSeed(events)
       const meta = { cwd: spec.folder ?? parent.session.header.cwd, parentSession: parent.id, seedLength: seed.length }
-      const agent = await createChild(ctx, parent, { sessionId: spec.id, seed, meta })
+      const { agent } = keep(await createChild(ctx, parent, { sessionId: spec.id, seed, meta }))
       // A model that is no longer served is not worth the chat: the child's composer reports it as the parent's does.
       await models.copy(parent.id, spec.id).catch(() => {})
       return { agent, start: seed.length, parentEnd: events.length }
@@ -55,6 +62,12 @@ export const childChats: Adapter<ChildChatsPort> = {
         const jobs = ctx.get('jobs') as Jobs | undefined
         for (const job of jobs?.list(agent) ?? []) if (job.ownerSession === chat) jobs?.kill(job.id, agent)
         await cancel(agent)
+      },
+      async unload(chat) {
+        const agent = liveAgent(ctx, chat)
+        if (!agent) return
+        await flush(ctx, agent)
+        await handles.get(agent)?.dispose()
       },
       async promote(chat, title) {
         const id = `session-${randomUUID()}`

@@ -23,6 +23,7 @@ interface CodeRuntime {
 function runCells(ctx: Cordis, scope: Scope, runner: CodeRunner): void {
   // A request to the runtime does not say whose it is.
   const calls = new AsyncLocalStorage<Execution>()
+  scope.defer(() => calls.disable())
   const describe = toolLister(ctx, scope)
   listen(ctx, scope, 'tools/execute', (call: Execution, next: () => unknown) =>
     call.name === RUN_CODE ? calls.run(call, next) : next(),

@@ -78,6 +78,7 @@ export const placement: Adapter<PlacementPort> = {
   open(ctx, scope) {
     const registry = service<Registry>(ctx, 'workspaceRegistry')
     const plain = new AsyncLocalStorage<boolean>()
+    scope.defer(() => plain.disable())
     let projectOf: (folder: string) => string | undefined = () => undefined
     const workspaceAt = (path?: string): Workspace | undefined => registry.list().find((one) => one.path === path)
     const storedHeader = async (id: string): Promise<SessionHeader | undefined> =>

@@ -32,7 +32,7 @@ async function spawn(ctx: Cordis, parent: Agent, spec: ChildSpec): Promise<Child
   const parentEnd = logOf(parent).length
   // Like a fork, it belongs to the parent's project wherever it works.
   const meta = { cwd: parent.session.header.cwd, isSeeded: true }
-  const agent = await createChild(ctx, parent, { sessionId: spec.id, meta, ...seedOf(parent, spec) })
+  const { agent } = await createChild(ctx, parent, { sessionId: spec.id, meta, ...seedOf(parent, spec) })
   const start = logOf(agent).length
   copyModel(parent, agent)
   copyPermission(ctx, parent, agent)
@@ -75,6 +75,8 @@ export const childChats: Adapter<ChildChatsPort> = {
         for (const job of jobs?.list(chat) ?? []) if (job.owner === chat) jobs?.kill(job.id, chat)
         await cancel(agent)
       },
+      // How this DSH's page and archive treat a chat that leaves memory has not been seen, so it stays.
+      async unload() {},
       // DSH could unhide the child itself, but its id would still mark it as a side chat.
       async promote(chat, title) {
         const id = `session-${randomUUID()}`
