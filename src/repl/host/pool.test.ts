@@ -67,7 +67,9 @@ test('a copy made while a cell runs is as of the last finished one, and imports 
   await run('parent', "import who from './who.js'\nconst list = [1]")
   const finish = await hold('parent', 'list.push(2); await tools.wait(); list.join()')
   expect(await pool.copy('parent', 'child')).toBe(true)
-  expect(await run('child', 'list.push(9); [who, list, typeof stale].join()')).toMatch(/copy.*\nchild,1,9,undefined$/)
+  expect(await run('child', 'list.push(9); [who, list, typeof stale].join()')).toMatch(
+    /copy.*\n.*afresh: \.\/who\.js\.\nchild,1,9,undefined$/,
+  )
   expect(await finish()).toBe('1,2')
 })
 

@@ -37,6 +37,7 @@ session('names are redeclared and assigned across cells', [
   ['delete globalThis.y; repl.bindings().some(({ name }) => name === "y")', 'false'],
   ['throw 1; var URL', /Not initialised: URL\.$/],
   ['typeof URL', 'function'],
+  ['let Blob; Blob = () => {}; for (var async of [Blob.name]); async', 'Blob'],
   ['document.title', /^Error: ReferenceError: document is not defined\n/],
 ])
 

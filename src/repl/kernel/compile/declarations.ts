@@ -101,6 +101,9 @@ export function rewriteDeclarations(tree: Tree): Pass {
     if (!persists) return
     const keywordEnd = node.start + node.kind.length
     if (parent.type.match(/^For(?:In|Of)/) && 'left' in parent && parent.left === node) {
+      // `for (async of …)` is not allowed.
+      if (own[0]?.name === 'async' && node.declarations[0]?.id.type === 'Identifier')
+        tree.wrap(node.declarations[0], '(', ')')
       return tree.replace(node.start, keywordEnd, ' ')
     }
     tree.replace(node.start, keywordEnd, 'void(')
@@ -126,6 +129,8 @@ export function rewriteDeclarations(tree: Tree): Pass {
         return keepName(node.id, node.init)
       case 'AssignmentPattern':
         return keepName(node.left, node.right)
+      case 'AssignmentExpression':
+        return /^(?:\|\||&&|\?\?)?=$/.test(node.operator) ? keepName(node.left, node.right) : undefined
       case 'VariableDeclaration':
         return variables(node)
       case 'ClassDeclaration':

@@ -21,6 +21,8 @@ import { membersOf } from './rebuild.ts'
 const SHARED_STRING_CHARS = 256
 const STEPS_PER_CHECK = 256
 
+const isRawJson = Reflect.get(JSON, 'isRawJSON') as (value: object) => boolean
+
 const stampOf = (value: unknown): Stamp | undefined =>
   typeof value === 'function' ? stampIn(compiledText(value)) : undefined
 
@@ -148,6 +150,7 @@ export class Encoder {
       this.out.count(isArray ? Tag.plainArray : Tag.plainObject)
       return this.enqueue(value)
     }
+    if (isRawJson(value)) throw new Unsaveable('holds raw JSON')
     if (types.isModuleNamespaceObject(value) || types.isExternal(value)) refuse(value)
 
     const index = KINDS.findIndex((each) => each.is(value))

@@ -137,14 +137,16 @@ test('what cannot come back equal is named, and the rest is kept', async () => {
     const proxy = new Proxy({}, { ownKeys: () => (touched++, []), getPrototypeOf: () => (touched++, null) }), headers = new Headers()
     const watched = { get value() { return ++touched }, get [Symbol.toStringTag]() { return ++touched } }
     class Button { press = () => this }
-    const button = new Button(), built = new Function('return 1'), format = new Intl.NumberFormat(), abort = new DOMException('x')
+    const button = new Button(), built = new Function('return 1'), format = new Intl.NumberFormat(), abort = new DOMException('x'), raw = JSON.rawJSON('1')
     const loops = []; for (let i = 0; i < 1; i++) loops.push(() => i)
     globalThis.viaGlobal = 5; Object.assign(globalThis, { assigned: 6 }); process.env.MODE = 'test'`)
   expect(made.error).toBeUndefined()
   const variables = await repl.kernel.variables(SAVING)
   const { restored, text } = await restart(repl)
   const lost =
-    'handle counter mixed weak iterator generator bound timer proxy headers button built format abort loops'.split(' ')
+    'handle counter mixed weak iterator generator bound timer proxy headers button built format abort raw loops'.split(
+      ' ',
+    )
   expect(Object.keys(reasons(restored)).sort()).toEqual([...lost, 'process.env.MODE'].sort())
   expect(reasons(restored)).toMatchObject({
     handle: 'holds a FileHandle',
