@@ -13,11 +13,20 @@ import type { TerminalUi } from './types.ts'
 const load = (): Promise<typeof import('./panel.tsx')> => import('./panel.tsx')
 const Panel = onDemand(async () => (await load()).Panel)
 const TITLE = { en: 'Terminal', zh: '终端' }
+const PREPARED_MS = 2000
 let focusedBefore: Element | null = null
 
+/** Asks for the code and the tabs now, where each would wait for the part that uses it. The panel reports a failure. */
+function prepare(chat: string): void {
+  load().catch(() => {})
+  setTimeout(
+    state.remote.feed('tabs', chat).listen(() => {}),
+    PREPARED_MS,
+  )
+}
+
 const show: TerminalUi['show'] = (chat, { tab, focus = false } = {}) => {
-  // All at once, where each would wait for the file that imports it. The panel reports a failure.
-  void Promise.allSettled([load(), import('./menus.tsx'), import('../../platform/client/kit/tab-strip.tsx')])
+  prepare(chat)
   if (tab) state.select(chat, tab)
   state.wantsFocus.set(focus)
   dock.set(chat, true)
@@ -40,7 +49,15 @@ function toggleCurrent(): void {
 function Button({ chat }: { chat: string }): ReactNode {
   const label = useLocalize()(TITLE)
   const pressed = Boolean(useLayout(chat).dock)
-  return <HeaderButton label={label} icon={<SquareTerminal />} pressed={pressed} onClick={() => toggle(chat)} />
+  return (
+    <HeaderButton
+      label={label}
+      icon={<SquareTerminal />}
+      pressed={pressed}
+      onPointerEnter={() => prepare(chat)}
+      onClick={() => toggle(chat)}
+    />
+  )
 }
 
 /** Follows the tabs while the panel's code is still on its way. */

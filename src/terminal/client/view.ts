@@ -40,6 +40,7 @@ export class View {
   #opening: Promise<void> | undefined
   #look = ''
   #parsing = false
+  #written = false
 
   constructor(chat: string, id: string) {
     this.chat = chat
@@ -81,11 +82,13 @@ export class View {
 
   /** Starts the tab's shell, once, at the size of its pane. */
   open(beside: string | undefined): Promise<void> {
+    if (this.#opening) return this.#opening
     const { chat, id, room: size } = this
-    this.connection.connect()
-    this.#opening ??= remote
+    this.#opening = remote
       .call('open', { chat, id, size, beside, look: lookOf(this.terminal) })
       .then(() => this.connection.start())
+    // While the shell starts, and not when its first screen is waiting.
+    this.terminal.resize(size.cols, size.rows)
     return this.#opening
   }
 
@@ -96,6 +99,8 @@ export class View {
 
   show(seat: HTMLElement): void {
     const { signal } = (this.#shown = new AbortController())
+    // The handshake runs while xterm lays itself out.
+    this.connection.connect()
     seat.append(this.#element)
     this.#restyle()
     if (!this.terminal.element) this.terminal.open(this.#element)
@@ -124,7 +129,8 @@ export class View {
     this.#parsing = true
     try {
       if (size) {
-        parseNow(this.terminal, '\x1bc')
+        if (this.#written) parseNow(this.terminal, '\x1bc')
+        this.#written = true
         this.terminal.resize(size.cols, size.rows)
       }
       this.#redraws.around(size ? 0 : bytes.length, () => parseNow(this.terminal, bytes))

@@ -33,8 +33,9 @@ export function HeaderButton(props: {
   pressed: boolean
   count?: number
   onClick: () => void
+  onPointerEnter?: () => void
 }): ReactNode {
-  const { label, icon, pressed, count, onClick } = props
+  const { label, icon, pressed, count, ...handlers } = props
   return (
     <Tooltip label={label}>
       <button
@@ -43,7 +44,7 @@ export function HeaderButton(props: {
         aria-label={label}
         aria-pressed={pressed}
         aria-description={count ? String(count) : undefined}
-        onClick={onClick}
+        {...handlers}
       >
         {icon}
         <span className="dd-header-label">{label}</span>
