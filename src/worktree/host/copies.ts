@@ -5,12 +5,13 @@ import type { Diff, Outcome } from '../protocol.ts'
 import type { Context } from './context.ts'
 import { erase } from './disk.ts'
 import { furnish } from './furnish.ts'
-import { fill, register, unregister } from './git/checkout.ts'
+import { fill, overlay, register, settleIndex, unregister } from './git/checkout.ts'
 import { withProjectLfs } from './git/filters.ts'
-import { attach, branchOf, headOf, mainFolder, resetIndex, snapshot, type Folder } from './git/folder.ts'
+import { attach, branchOf, headOf, mainFolder, snapshot, type Folder } from './git/folder.ts'
 import { applyTo, diff, mergeTrees } from './git/merge.ts'
 import { clearWayTo } from './git/refs.ts'
 import { changedPaths, inRepo, mergeBase, privateCommit, treeOf } from './git/repo.ts'
+import { sortIgnored } from './include.ts'
 import { projectAt, reserve } from './reserve.ts'
 import type { Tree } from './trees.ts'
 import { inTurn } from './turns.ts'
@@ -40,9 +41,9 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
   const { trees } = context
   const [project, source] = await Promise.all([projectAt(context, from), folderAt(context, from)])
   const { repo } = project
-  const reading = Promise.all([headOf(source), snapshot(source), branchOf(source)])
+  const heading = headOf(source)
   // Its failure is met below, where the reservation can be undone.
-  reading.catch(() => {})
+  heading.catch(() => {})
   const tree = await reserve(context, project, chat ?? null)
   tree.refs = undefined
   const { folder } = tree
@@ -53,21 +54,32 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
     try {
       await trees.step(tree, 'checkout', async (step) => {
         const work = { ...step, signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal }
-        const [[head, state, onBranch]] = await Promise.all([reading, trees.update(tree, { state: 'moving' })])
-        const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
-        let isClean = false
+        const [head] = await Promise.all([heading, trees.update(tree, { state: 'moving' })])
+        let state = head
+        let included: string[] = []
+        // The commit's files are written while the source is read, and then only what differs from them.
         const alongside = async (): Promise<void> => {
-          await register(folder, head)
-          const [start, committed] = await Promise.all([privateCommit(repo, state, [head]), treeOf(repo, head)])
-          isClean = state === committed
+          const reads = [snapshot(source), branchOf(source), sortIgnored(source), register(folder, head)] as const
+          await Promise.allSettled(reads)
+          const [snapped, onBranch, ignored] = await Promise.all(reads)
+          const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
+          state = snapped
+          included = ignored.included
+          const start = await privateCommit(repo, state, [head])
           await Promise.all([trees.update(tree, { baseBranch, baseSha, start, copiedIn: true }), meanwhile?.(branch)])
         }
         const fileNotes = await withProjectLfs(folder, (guarded) =>
-          fill(guarded, state, { ...work, meanwhile: alongside }, (staged) =>
-            furnish(context, tree, staged, { commit: head, trusted: false, signal: work.signal, source }),
-          ),
+          fill(guarded, head, { ...work, meanwhile: alongside }, async (staged) => {
+            await overlay(staged, head, state, work)
+            return furnish(context, tree, staged, {
+              commit: head,
+              trusted: false,
+              signal: work.signal,
+              source,
+              included,
+            })
+          }),
         )
-        if (!isClean) await resetIndex(folder, head)
         const input = `create ${refs[0]} ${head}\nupdate ${refs[1]} ${tree.record.start}\n`
         await clearWayTo(repo, `refs/heads/${branch}`)
         await git(['update-ref', '--no-deref', '--stdin'], inRepo(repo, { input }))
@@ -75,6 +87,7 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
         await attach(folder, branch)
         // The branch is what tells the next start that this was claimed, so nobody need wait for the record.
         context.background(trees.update(tree, { state: 'claimed', fileNotes, filledAt: Date.now() }))
+        context.background(settleIndex(folder, context.closing))
       })
     } catch (error) {
       await unregister(folder)

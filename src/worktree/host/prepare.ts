@@ -1,11 +1,10 @@
 /** From a reserved folder to a claimed worktree. The slow steps run while the user types. */
 import { once } from 'node:events'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Localized } from '../../platform/failure.ts'
 import type { Context } from './context.ts'
 import { createFetches } from './fetches.ts'
 import { chooseBase, plainTip, readRefs, stampOf, tipOf, type Base, type Tip } from './git/base.ts'
-import { isLinked, refreshIndex } from './git/checkout.ts'
+import { isLinked } from './git/checkout.ts'
 import { attach, headRef } from './git/folder.ts'
 import { updateRef } from './git/refs.ts'
 import { commitOf } from './git/repo.ts'
@@ -17,8 +16,6 @@ const FETCH_MAX_AGE_MS = 60_000
 /** While the user types, a fetch is repeated early enough for the first message never to wait for one. */
 const FETCH_WARM_AGE_MS = 30_000
 const SPARE_IDLE_MS = 30 * 60_000
-/** Just over git's resolution of file times. */
-const INDEX_SETTLES_MS = 1100
 
 export interface Preparer {
   /** Gets a blank chat's checkout ready ahead of its first message. */
@@ -137,13 +134,6 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     timers.set(tree, setTimeout(end, SPARE_IDLE_MS).unref())
   }
 
-  async function settleIndex(tree: Tree): Promise<void> {
-    await delay(INDEX_SETTLES_MS, undefined, { signal: context.closing })
-    // It takes no lock of ours, so the first message never waits for it.
-    const { filledAt } = tree.record
-    if (isSpare(tree)) await refreshIndex(tree.folder, () => isSpare(tree) && tree.record.filledAt === filledAt)
-  }
-
   async function stock(tree: Tree): Promise<{ base: Base; fetched: Promise<Localized | undefined> }> {
     const { branch, repo } = tree.record
     latest.set(repo.root, tree)
@@ -165,13 +155,11 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     giveUp,
     expire,
     async warm(tree, opened) {
-      const { filledAt } = tree.record
       if (opened) openedAt.set(tree, Date.now())
       bases.delete(tree)
       const { base, fetched } = await stock(tree)
       const note = await fetched
       await trees.lock(tree, async () => isSpare(tree) && catchUp(tree, base, note))
-      if (tree.record.filledAt !== filledAt) context.background(settleIndex(tree))
     },
     async claim(tree) {
       claiming.add(tree)

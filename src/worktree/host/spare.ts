@@ -5,7 +5,7 @@ import { gitRecords } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { erase, namesIn, touchedSince, walk } from './disk.ts'
 import { furnish } from './furnish.ts'
-import { advance, fill, handOver, register, unregister } from './git/checkout.ts'
+import { advance, fill, handOver, register, settleIndex, unregister } from './git/checkout.ts'
 import { dirtyPaths, headOf, mainFolder, unwatchedPaths, withIndex } from './git/folder.ts'
 import { emptySubmodules } from './git/submodules.ts'
 import { sortIgnored } from './include.ts'
@@ -66,6 +66,7 @@ export async function checkOut(context: Context, tree: Tree, baseBranch: string,
       )
       // Syncing a record to a disk that has just been given a checkout is slow, and a message may be waiting.
       context.background(trees.update(tree, { state: 'spare', fileNotes, filledAt: hadFiles ? 0 : Date.now() }))
+      context.background(settleIndex(tree.folder, context.closing))
     })
   await (hadFiles ? job() : whileMoving(context, tree, job))
 }
@@ -77,6 +78,7 @@ export async function takeOver(context: Context, tree: Tree, spare: Tree): Promi
     await handOver(spare.folder, tree.folder).finally(() => vacate(context, spare))
     await context.trees.update(tree, { state: 'spare', baseBranch, baseSha, fileNotes, filledAt: Date.now() })
   })
+  context.background(settleIndex(tree.folder, context.closing))
 }
 
 export async function moveTo(context: Context, tree: Tree, commit: string): Promise<void> {
@@ -89,4 +91,5 @@ export async function moveTo(context: Context, tree: Tree, commit: string): Prom
       await context.trees.update(tree, { state: 'spare', baseSha: commit, fileNotes, filledAt: Date.now() })
     }),
   )
+  context.background(settleIndex(folder, context.closing))
 }

@@ -2,12 +2,15 @@
  * Putting a commit's files in a worktree's folder. They are written beside it and moved in, the `.git` file last, so a
  * folder with a `.git` is always complete. The folder itself is never replaced: it is a chat's working folder.
  */
-import { mkdir, readFile, rename } from 'node:fs/promises'
+import { linkSync, lstatSync, renameSync, unlinkSync } from 'node:fs'
+import { mkdir, readFile, rename, utimes } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Localized } from '../../../platform/failure.ts'
 import { git, gitRecords } from '../../../platform/host/git.ts'
 import { erase, moveInto, point, statOf, withScratch } from '../disk.ts'
 import { inTurn } from '../turns.ts'
+import { withoutFilters } from './filters.ts'
 import { headRef, keepIndex, REFRESH, WHOLE_INDEX, withIndex, type Folder } from './folder.ts'
 import { updateRef } from './refs.ts'
 import { inRepo } from './repo.ts'
@@ -23,7 +26,19 @@ interface Filling extends Work {
 }
 
 /** One worker a core. A file that LFS cannot download stays a pointer and does not fail the checkout. */
-const READ_TREE = ['-c', 'checkout.workers=0', '-c', 'lfs.skipDownloadErrors=true', 'read-tree', '-u', '-v']
+const READ_TREE = [
+  '-c',
+  'checkout.workers=0',
+  '-c',
+  'lfs.skipDownloadErrors=true',
+  'read-tree',
+  '-u',
+  '-v',
+  '--no-recurse-submodules',
+]
+/** Just over git's resolution of file times. */
+const INDEX_SETTLES_MS = 1100
+const DAY_MS = 86_400_000
 const LFS_POINTER = /^version https:\/\/git-lfs/
 const MAX_POINTER_BYTES = 1024
 
@@ -81,6 +96,16 @@ export async function advance(folder: Folder, from: string, to: string, work: Wo
   await updateRef(folder.repo, headRef(folder), to)
 }
 
+/** Takes files that nobody else can reach from one tree to another. The index stays, so the difference is uncommitted. */
+export function overlay(staged: Folder, from: string, to: string, { signal }: Work): Promise<void> {
+  return withIndex(staged, async (index) => {
+    // Git would otherwise read again every file that is no older than the index.
+    const later = new Date(Date.now() + DAY_MS)
+    await utimes(index.file, later, later)
+    await git([...WHOLE_INDEX, ...READ_TREE, '-m', from, to], index.options({ signal }))
+  })
+}
+
 function readTree(folder: Folder, args: string[], { signal, onPercent, meanwhile }: Filling): Promise<void> {
   const onStderr = (text: string): void => {
     const percent = [...text.matchAll(/(\d+)%/g)].at(-1)?.[1]
@@ -89,7 +114,7 @@ function readTree(folder: Folder, args: string[], { signal, onPercent, meanwhile
   return withIndex(folder, async (index) => {
     await (args[0] === '-m' ? git(REFRESH, index.options()) : erase(index.file))
     const options = index.options({ signal, onStderr, env: { GIT_PROGRESS_DELAY: '0' } })
-    const writing = git([...WHOLE_INDEX, ...READ_TREE, '--no-recurse-submodules', ...args], options)
+    const writing = git([...WHOLE_INDEX, ...READ_TREE, ...args], options)
     for (const job of await Promise.allSettled([writing, meanwhile?.()]))
       if (job.status === 'rejected') throw job.reason
     await keepIndex(folder, index)
@@ -108,11 +133,30 @@ export async function handOver(from: Folder, to: Folder): Promise<void> {
   await link(to)
 }
 
-/** Git rereads, at every `status`, the files written in the same second as its index. This ends that. */
-export function refreshIndex(folder: Folder, stillWanted: () => boolean): Promise<void> {
-  return withIndex(folder, async (index) => {
-    await git([...WHOLE_INDEX, ...REFRESH, '--force-write-index'], index.options())
-    if (stillWanted()) await keepIndex(folder, index)
+/**
+ * Git rereads, at every `status`, the files written in the same second as its index. This ends that a second later,
+ * unless the index has changed meanwhile. Nobody waits for it, and the folder may be in use by then.
+ */
+export async function settleIndex(folder: Folder, signal: AbortSignal): Promise<void> {
+  await delay(INDEX_SETTLES_MS, undefined, { signal })
+  const [real, lock] = [join(folder.adminDir, 'index'), join(folder.adminDir, 'index.lock')]
+  const stamp = (): string => {
+    const { ino, ctimeNs } = lstatSync(real, { bigint: true })
+    return `${ino} ${ctimeNs}`
+  }
+  const before = stamp()
+  await withIndex(await withoutFilters(folder), async (index) => {
+    await git([...WHOLE_INDEX, ...REFRESH, '--force-write-index'], index.options({ signal }))
+    // In one go, so that git's lock is held for microseconds and an agent's git does not meet it.
+    linkSync(index.file, lock)
+    let kept = false
+    try {
+      if (stamp() !== before) return
+      renameSync(lock, real)
+      kept = true
+    } finally {
+      if (!kept) unlinkSync(lock)
+    }
   })
 }
 
