@@ -41,6 +41,7 @@ export async function build(lib = join(ROOT, 'lib')): Promise<Metafile[]> {
   const metafiles = await Promise.all([
     buildBrowser(lib),
     node({ host: 'src/host.ts', typert: 'src/typert.ts' }),
+    node({ 'program-runner': 'src/platform/host/program-runner-main.ts' }),
     bundle({ ...forKernel, outdir: lib }).then(({ metafile }) => metafile),
   ])
   await copyFile(join(ROOT, 'src/flows/terminal-panel/types.ts'), join(lib, 'types.d.ts'))

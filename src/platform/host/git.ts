@@ -1,7 +1,7 @@
 /** Runs the real git: by argument list, never prompting, with no hooks and no fsmonitor. */
-import { spawn } from 'node:child_process'
 import { devNull } from 'node:os'
-import { codeOf, Failure } from '../failure.ts'
+import { Failure } from '../failure.ts'
+import { runProgram } from './program-runner.ts'
 
 export interface GitOptions {
   cwd: string
@@ -52,79 +52,44 @@ function environment({ repo, env }: GitOptions): NodeJS.ProcessEnv {
 }
 
 /** Rejects with a `Failure` whose code is `git-failed`, `git-timeout`, `git-output` or `git-missing`, or with the signal's reason. */
-export function runGit(args: string[], options: GitOptions): Promise<GitResult> {
-  const { cwd, signal, timeoutMs, allow = [], maxBytes = MAX_OUTPUT_BYTES } = options
+export async function runGit(args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, input, signal, timeoutMs, allow = [], maxBytes = MAX_OUTPUT_BYTES } = options
   const name = `git ${args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c') ?? ''}`
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted()
-    // A session of its own has no terminal for ssh to ask on, and lets one signal end git's helpers too.
-    const detached = process.platform !== 'win32'
-    const child = spawn('git', [...SAFE_CONFIG, ...args], {
-      cwd,
-      env: environment(options),
-      detached,
-      windowsHide: true,
-    })
-    const chunks: Buffer[] = []
-    let size = 0
-    let stderr = ''
-    let stopped: unknown
-
-    const stop = (reason: unknown): void => {
-      stopped ??= reason
-      // SIGTERM lets git remove its lock files.
-      try {
-        if (child.pid !== undefined) process.kill(detached ? -child.pid : child.pid, 'SIGTERM')
-      } catch {
-        // It has ended already.
-      }
-      child.stdout.destroy()
-      child.stderr.destroy()
-    }
-    const abort = (): void => stop(signal?.reason)
-    const late = { en: `${name} did not finish in ${timeoutMs} ms.`, zh: `${name} 未在 ${timeoutMs} 毫秒内完成。` }
-    const timer =
-      timeoutMs === undefined ? undefined : setTimeout(() => stop(new Failure(504, 'git-timeout', late)), timeoutMs)
-    signal?.addEventListener('abort', abort)
-
-    child.stdout.on('data', (chunk: Buffer) => {
-      chunks.push(chunk)
-      size += chunk.length
-      if (size <= maxBytes) return
-      stop(
-        new Failure(413, 'git-output', {
-          en: `${name} printed over ${maxBytes} bytes.`,
-          zh: `${name} 的输出超过 ${maxBytes} 字节。`,
-        }),
-      )
-    })
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      stderr = (stderr + text).slice(-MAX_STDERR_CHARS)
-      options.onStderr?.(text)
-    })
-    // Git may exit without reading its input; its exit code tells the story.
-    child.stdin.on('error', () => {}).end(options.input)
-    child.on('error', (error) => {
-      const text = { en: `git is not installed, or ${cwd} does not exist.`, zh: `未安装 git，或 ${cwd} 不存在。` }
-      stopped ??= codeOf(error) === 'ENOENT' ? new Failure(424, 'git-missing', text) : error
-    })
-    child.on('close', (code) => {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', abort)
-      if (stopped !== undefined) return reject(stopped)
-      if (code !== null && (code === 0 || allow.includes(code)))
-        return resolve({ code, stdout: Buffer.concat(chunks), stderr })
-      const cause = stderr.trim() || `exit code ${code}`
-      reject(
-        new Failure(
-          409,
-          'git-failed',
-          { en: `${name} failed: ${cause}`, zh: `${name} 失败：${cause}` },
-          { code, stderr },
-        ),
-      )
-    })
+  signal?.throwIfAborted()
+  const stop = new AbortController()
+  const abort = (): void => stop.abort(signal?.reason)
+  const late = { en: `${name} did not finish in ${timeoutMs} ms.`, zh: `${name} 未在 ${timeoutMs} 毫秒内完成。` }
+  const timer =
+    timeoutMs === undefined ? undefined : setTimeout(() => stop.abort(new Failure(504, 'git-timeout', late)), timeoutMs)
+  signal?.addEventListener('abort', abort)
+  let stderr = ''
+  const program = { command: 'git', args: [...SAFE_CONFIG, ...args], cwd, env: environment(options), input, maxBytes }
+  const { code, stdout, tooLong, error } = await runProgram(program, stop.signal, (text) => {
+    stderr = (stderr + text).slice(-MAX_STDERR_CHARS)
+    options.onStderr?.(text)
   })
+  clearTimeout(timer)
+  signal?.removeEventListener('abort', abort)
+
+  stop.signal.throwIfAborted()
+  if (error?.code === 'ENOENT')
+    throw new Failure(424, 'git-missing', {
+      en: `git is not installed, or ${cwd} does not exist.`,
+      zh: `未安装 git，或 ${cwd} 不存在。`,
+    })
+  if (tooLong)
+    throw new Failure(413, 'git-output', {
+      en: `${name} printed over ${maxBytes} bytes.`,
+      zh: `${name} 的输出超过 ${maxBytes} 字节。`,
+    })
+  if (code !== null && (code === 0 || allow.includes(code))) return { code, stdout, stderr }
+  const cause = error?.message ?? (stderr.trim() || `exit code ${code}`)
+  throw new Failure(
+    409,
+    'git-failed',
+    { en: `${name} failed: ${cause}`, zh: `${name} 失败：${cause}` },
+    { code, stderr },
+  )
 }
 
 /** What git prints, as text without its last newline. */
