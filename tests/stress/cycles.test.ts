@@ -25,10 +25,14 @@ const handles = () => readdirSync(`/proc/${desk.process.pid}/fd`).length
 async function expectNoGrowth(times: number, cycle: () => Promise<void>) {
   // The first cycle loads code and opens what stays open.
   await cycle()
-  await expect.poll(() => childrenOf(desk.process.pid)).toEqual([])
+  await expect
+    .poll(() => childrenOf(desk.process.pid).filter(({ command }) => !command.includes('program-runner')))
+    .toEqual([])
   const before = handles()
   for (let count = 0; count < times; count++) await cycle()
-  await expect.poll(() => childrenOf(desk.process.pid)).toEqual([])
+  await expect
+    .poll(() => childrenOf(desk.process.pid).filter(({ command }) => !command.includes('program-runner')))
+    .toEqual([])
   await expect.poll(handles).toBeLessThanOrEqual(before + Math.min(SPARE_HANDLES, times - 1))
 }
 

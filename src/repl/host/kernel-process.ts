@@ -1,5 +1,6 @@
 // The handle of one kernel process (see kernel-types.ts): it orders the requests, and bounds how long each may take.
 import { AsyncResource } from 'node:async_hooks'
+import { once } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
 import type { KernelMessage, Request, Restored, ToolDescription, Variable } from '../kernel-protocol.ts'
 import { MAX_CELL_CHARS } from '../kernel-text.ts'
@@ -106,19 +107,29 @@ class Kernel implements KernelProcess {
     const signal = firm ? undefined : this.cellArrived.signal
     this.mayBeBusy ||= !firm
     const taken = Promise.withResolvers<Snapshot | undefined>()
+    const givingUp = new AbortController()
+    const giveUp = (): void => givingUp.abort()
+    const givenUp = once(givingUp.signal, 'abort')
+    signal?.addEventListener('abort', giveUp)
+    let timer: NodeJS.Timeout | undefined
     const take = async (): Promise<void> => {
       // A callback that is stuck in a loop keeps the kernel from answering. That costs this snapshot, and no state.
-      const timeout = AbortSignal.timeout(SNAPSHOT_MS)
-      const givenUp = aborted(signal ? AbortSignal.any([signal, timeout]) : timeout)
-      void aborted(timeout).then(() => taken.reject(new Error(`The REPL took over ${SNAPSHOT_MS / 1000} s to save.`)))
+      timer = setTimeout(() => {
+        taken.reject(new Error(`The REPL took over ${SNAPSHOT_MS / 1000} s to save.`))
+        giveUp()
+      }, SNAPSHOT_MS).unref()
       await Promise.race([this.transfers, givenUp])
-      if (signal?.aborted || timeout.aborted) return taken.resolve(undefined)
+      if (givingUp.signal.aborted) return taken.resolve(undefined)
       const answer = this.ask({ type: 'snapshot', id: (this.unanswered = ++this.lastId), maxBytes, firm })
       this.transfers = answer.then((each) => this.collect(each, maxBytes)).then(taken.resolve, taken.reject)
       await Promise.race([answer.catch(() => {}), givenUp])
     }
     void this.inTurn(take)
-    return await taken.promise
+    // The timer and the listener would otherwise keep the snapshot's bytes in memory.
+    return await taken.promise.finally(() => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', giveUp)
+    })
   }
 
   restore(bytes: Uint8Array): Promise<Restored> {
@@ -275,10 +286,6 @@ class Kernel implements KernelProcess {
     this.waiters.delete(id)
     return bytes && { bytes, cell, lost }
   }
-}
-
-function aborted(signal: AbortSignal): Promise<unknown> {
-  return new Promise((resolve) => (signal.aborted ? resolve(undefined) : signal.addEventListener('abort', resolve)))
 }
 
 export const startKernel: StartKernel = (options) => new Kernel(options)
