@@ -89,7 +89,9 @@ export const runProgram: RunProgram = (program, signal, onStderr) => {
   const ending = runHere(program, signal, onStderr)
   const [file] = users.values()
   if (file && !runner) {
-    const started: Runner = new Runner(file, () => void (runner === started && (runner = undefined)))
+    const started: Runner = new Runner(file, () => {
+      if (runner === started) runner = undefined
+    })
     runner = started
   }
   return ending
