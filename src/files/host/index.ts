@@ -2,7 +2,7 @@
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { defineFeature } from '../../platform/host/feature.ts'
 import { lastingNotes } from '../../platform/host/lasting-notes.ts'
-import { useRunner } from '../../platform/host/program-runner.ts'
+import { keepRunner } from '../../platform/host/program-runner.ts'
 import { filesApi, type FileContent } from '../protocol.ts'
 import { settings } from '../settings.ts'
 import type { Tracker } from './tracker.ts'
@@ -23,7 +23,7 @@ export const files = defineFeature({
   settings,
   ports: ['toolActivity', 'delivery'],
   async start({ scope, ports, store, settings, transport, chats, desks, report }): Promise<Files> {
-    useRunner(scope)
+    keepRunner(scope)
     const note = await lastingNotes(store, ports.delivery, 'revert')
     /** A side chat's page follows its parent's list under a key of its own. */
     const followers = new Set<{ owner: string; feed: 'count' | 'list'; key: string }>()

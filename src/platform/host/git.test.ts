@@ -5,7 +5,7 @@ import { git as plainGit, makeRepo, scratchFolder } from '../../../dev/driver/fo
 import { childrenOf } from '../../../dev/driver/processes.ts'
 import { createScope } from '../scope.ts'
 import { git, gitRecords, runGit } from './git.ts'
-import { useRunner } from './program-runner.ts'
+import { keepRunner } from './program-runner.ts'
 
 const cwd = makeRepo(scratchFolder('git'), { '-a b 中\n.txt': 'x' })
 afterAll(() => rmSync(cwd, { recursive: true }))
@@ -15,28 +15,7 @@ const runners = () => childrenOf(process.pid).filter(({ command }) => command.in
 /** The process that started git. */
 const starter = async () => Number(await git(['-c', 'alias.starter=!ps -o ppid= -p $PPID', 'starter'], { cwd }))
 
-describe.for(process.platform === 'linux' ? ['this process', 'the runner'] : ['this process'])('from %s', (from) => {
-  if (from === 'the runner') {
-    const scope = createScope(console.error)
-    beforeAll(async () => {
-      useRunner(scope, join(import.meta.dirname, 'program-runner-main.ts'))
-      await vi.waitUntil(async () => (await starter()) === runners()[0]?.pid, 30_000)
-    })
-    afterAll(async () => {
-      const unfinished = git(['-c', 'alias.slow=!sleep 0.2; echo done', 'slow'], { cwd })
-      await scope.close()
-      expect(await unfinished).toBe('done')
-      await vi.waitUntil(() => runners().length === 0, 30_000)
-    })
-
-    test('the death of the runner fails its commands, and another takes over', async () => {
-      const first = await starter()
-      const killing = git(['-c', `alias.kill=!kill -9 ${first}`, 'kill'], { cwd })
-      await expect(killing).rejects.toThrow(/process that ran it has ended/)
-      await expect.poll(async () => [first, process.pid].includes(await starter())).toBe(false)
-    })
-  }
-
+function runsGit() {
   test('passes bytes both ways', async () => {
     const input = Buffer.from(Array.from({ length: 300_000 }, (_, at) => at % 251))
     const blob = await git(['hash-object', '-w', '--stdin'], { cwd, input })
@@ -67,5 +46,34 @@ describe.for(process.platform === 'linux' ? ['this process', 'the runner'] : ['t
   test('a timeout or a cancellation ends git and its helpers', async () => {
     await expect(git(hang, { cwd, timeoutMs: 100 })).rejects.toMatchObject({ code: 'git-timeout' })
     await expect(git(hang, { cwd, signal: AbortSignal.timeout(100) })).rejects.toMatchObject({ name: 'TimeoutError' })
+  })
+}
+
+describe('from this process', () => {
+  runsGit()
+})
+
+describe.runIf(process.platform === 'linux')('from the runner', () => {
+  const scope = createScope(console.error)
+  beforeAll(async () => {
+    keepRunner(scope, join(import.meta.dirname, 'program-runner-main.ts'))
+    await vi.waitUntil(async () => (await starter()) === runners()[0]?.pid, 30_000)
+  })
+  afterAll(() => scope.close())
+
+  runsGit()
+
+  test('the death of the runner fails its commands, and another takes over', async () => {
+    const first = await starter()
+    const killing = git(['-c', `alias.kill=!kill -9 ${first}`, 'kill'], { cwd })
+    await expect(killing).rejects.toThrow(/process that ran it has ended/)
+    await expect.poll(async () => [first, process.pid].includes(await starter())).toBe(false)
+  })
+
+  test('released, it finishes its commands and ends', async () => {
+    const unfinished = git(['-c', 'alias.slow=!sleep 0.2; echo done', 'slow'], { cwd })
+    await scope.close()
+    expect(await unfinished).toBe('done')
+    await expect.poll(runners).toEqual([])
   })
 })

@@ -73,7 +73,7 @@ const users = new Map<Scope, string>()
 let runner: Runner | undefined
 
 /** The runner starts with the first program and lives while any such scope does. Other systems do not fork. */
-export function useRunner(scope: Scope, file = libFile('program-runner.js')): void {
+export function keepRunner(scope: Scope, file = libFile('program-runner.js')): void {
   if (process.platform !== 'linux' || process.versions.electron) return
   users.set(scope, file)
   scope.defer(() => {

@@ -1,6 +1,6 @@
 /** Worktree: each new chat works in a git worktree, and on a branch, of its own. */
 import { defineFeature } from '../../platform/host/feature.ts'
-import { useRunner } from '../../platform/host/program-runner.ts'
+import { keepRunner } from '../../platform/host/program-runner.ts'
 import { createRegistry } from '../../platform/registry.ts'
 import { api } from '../protocol.ts'
 import { handlers } from './calls.ts'
@@ -34,7 +34,7 @@ export const worktree = defineFeature({
     ...platform
   }): Promise<Worktrees> {
     const { placement, turnGate, writeGuard, grants } = ports
-    useRunner(scope)
+    keepRunner(scope)
     const shown = new Map<string, Tree | undefined>()
     const closing = new AbortController()
     const jobs = new Set<Promise<unknown>>()
