@@ -100,6 +100,13 @@ export async function blockingParent(folder: string, path: string): Promise<stri
   return undefined
 }
 
+/** Deletes the link or FIFO on the way to the git path `path`, if there is one. What a link points to stays. */
+export async function clearLink(folder: string, path: string): Promise<void> {
+  const entry = join(folder, (await blockingParent(folder, path)) ?? path)
+  const stats = await statOf(entry)
+  if (stats && !stats.isFile() && !stats.isDirectory()) await erase(entry)
+}
+
 /** Moves the entries of `from` into `to`, where whatever exists already wins. Both folders keep their identity. */
 export async function moveInto(from: string, to: string): Promise<void> {
   await Promise.all(

@@ -1,7 +1,7 @@
 /** Git that we run outside the sandbox takes no address, and writes through no link, from what an agent can write. */
 import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
+import { mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -63,6 +63,18 @@ describe.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)('Git LFS', ()
     await commitAll(tree, 'Work')
     await restore(world, tree)
     expect([read(world.repo, 'a.bin'), read(tree.record.path, 'a.bin')]).toEqual([long, long])
+  })
+
+  test.each(['tmp', 'tmp/inner'])('tidies no folder that lfs/%s was linked to', async (name) => {
+    const world = await setUpWorktrees({ ...attributes, 'a.bin': 'old' })
+    const tree = await world.claimed()
+    writeFiles(world.scratch, { 'outside/mine': 'mine' })
+    utimesSync(join(world.scratch, 'outside/mine'), 1, 1)
+    rmSync(join(world.repo, '.git/lfs', name), { recursive: true, force: true })
+    symlinkSync(join(world.scratch, 'outside'), join(world.repo, '.git/lfs', name))
+    writeFiles(tree.record.path, { 'a.bin': 'new' })
+    await commitAll(tree, 'Work')
+    expect(readdirSync(join(world.scratch, 'outside'))).toEqual(['mine'])
   })
 
   test("in a restored submodule asks only the address of the project's own copy", async () => {

@@ -4,7 +4,7 @@ import { copyFile, rename, utimes } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
-import { blockingParent, namesIn, point, statOf, withScratch } from '../disk.ts'
+import { blockingParent, clearLink, namesIn, point, statOf, withScratch } from '../disk.ts'
 import { commitOf, inRepo, type Extra, type Repo } from './repo.ts'
 
 export interface Folder {
@@ -87,7 +87,12 @@ export const REFRESH = ['update-index', '-q', '--ignore-submodules', '--refresh'
 export function withIndex<T>(folder: Folder, job: (index: Index) => Promise<T>): Promise<T> {
   return withScratch(scratchParent(folder.repo), async (scratch) => {
     const file = join(scratch, 'index')
-    await Promise.all([copyIndex(join(folder.adminDir, 'index'), file), shareIndexBases(folder)])
+    await Promise.all([
+      copyIndex(join(folder.adminDir, 'index'), file),
+      shareIndexBases(folder),
+      // Any git that reads files may start LFS, which deletes the old files in the folder that this leads to.
+      clearLink(join(folder.repo.commonDir, 'lfs'), 'tmp'),
+    ])
     return job({
       file,
       options: (extra = {}) => ({

@@ -1,22 +1,15 @@
 /** Moving refs. An agent can write the branches and their logs, and git follows a link among them out of the folder. */
 import { join } from 'node:path'
 import { git } from '../../../platform/host/git.ts'
-import { blockingParent, erase, statOf } from '../disk.ts'
+import { clearLink } from '../disk.ts'
 import { inRepo, type Repo } from './repo.ts'
-
-/** Deletes the link or FIFO on the way to `path`, if there is one. What a link points to stays. */
-async function clear(folder: string, path: string): Promise<void> {
-  const entry = join(folder, (await blockingParent(folder, path)) ?? path)
-  const stats = await statOf(entry)
-  if (stats && !stats.isFile() && !stats.isDirectory()) await erase(entry)
-}
 
 /** Call it before git writes a branch, or a worktree's `HEAD`, in any way. */
 export async function clearWayTo({ commonDir }: Repo, ref: string): Promise<void> {
   const branch = /^refs\/heads\/(.+)/s.exec(ref)?.[1]
   const worktree = /^worktrees\/([^/]+)\/HEAD$/.exec(ref)?.[1]
-  if (worktree) await clear(join(commonDir, 'worktrees', worktree), 'logs/HEAD')
-  if (branch) await Promise.all(['refs/heads', 'logs/refs/heads'].map((top) => clear(join(commonDir, top), branch)))
+  if (worktree) await clearLink(join(commonDir, 'worktrees', worktree), 'logs/HEAD')
+  if (branch) await Promise.all(['refs/heads', 'logs/refs/heads'].map((top) => clearLink(join(commonDir, top), branch)))
 }
 
 /** Sets `ref` itself, never one that it points to. With `from`, only if it is there now; empty means absent. */
