@@ -167,8 +167,8 @@ export async function revert(
     const undone = ledger.reverts.find(({ id }) => id === target.undo)
     if (undone) undone.files = undone.files.filter(({ path }) => !done.has(path))
     // An undo needs no way back of its own, unless it replaced something that the revert had not written.
-    if (undone)
-      record.files = record.files.filter(({ path }) => chosen.some((item) => item.path === path && item.changedSince))
+    const foreign = new Set(chosen.filter(({ changedSince }) => changedSince).map(({ path }) => path))
+    if (undone) record.files = record.files.filter(({ path }) => foreign.has(path))
     const kept = ledger.reverts.filter(({ files }) => files.length > 0).slice(-MAX_REVERTS)
     ledger.reverts.splice(0, Infinity, ...kept)
   }

@@ -107,7 +107,8 @@ function apply(folder: Folder, { base, theirs, guarded = [], preview }: Applying
     const { tree, conflicts } = await mergeTrees(repo, from, ours, theirs)
     const [changes, diverged] = await Promise.all([changedPaths(repo, ours, tree), changedPaths(repo, from, ours)])
     const files = [...changes.keys()]
-    const edited = guarded.filter((path) => changes.has(path) && diverged.has(path) && !conflicts.includes(path))
+    const conflicted = new Set(conflicts)
+    const edited = guarded.filter((path) => changes.has(path) && diverged.has(path) && !conflicted.has(path))
     const inTheWay = [...new Set([...edited, ...(await occupied(folder.path, changes))])].sort()
     if (preview || conflicts.length + inTheWay.length > 0) return { done: false, files, conflicts, inTheWay }
 
