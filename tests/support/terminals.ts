@@ -22,7 +22,8 @@ export async function setUpTerminals(shell = '/bin/bash', userFiles: Files = { '
   for (const [name, value] of Object.entries({ HOME: home, SHELL: shell, LANG: 'C.UTF-8' })) vi.stubEnv(name, value)
   for (const name of ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'ZDOTDIR']) vi.stubEnv(name, undefined)
   const ctx = new (fromDsh('@deepseek-ai/cordis').Context)()
-  await ctx.plugin(fromDsh('@deepseek-ai/dsh-subprocess-local').default)
+  const subprocess = await ctx.plugin(fromDsh('@deepseek-ai/dsh-subprocess-local').default)
+  onTestFinished(() => subprocess.dispose())
   const errors: unknown[] = []
   const report = (error) => errors.push(error)
   const store = createStore(join(scratch, 'store'), report)

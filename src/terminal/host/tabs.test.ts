@@ -28,6 +28,16 @@ test('a program runs with contributed variables, is watched, and its exit is awa
   expect(() => tab.write('x')).toThrow('Nothing is running')
 })
 
+test('a program that closes its terminal before it ends keeps its own status, and can still be interrupted', async () => {
+  const { terminals } = await setUpTerminals()
+  const open = (rest) => terminals.open({ chat, argv: ['sh', '-c', `echo closing; exec <&- >&- 2>&-; ${rest}`] })
+  const [brief, long] = await Promise.all([open('sleep 0.3; exit 3'), open('exec sleep 100')])
+  expect([await brief.exited, await brief.text()]).toEqual([{ exitCode: 3, signal: null }, 'closing'])
+  await shows(long, /closing/)
+  await long.signal('SIGINT')
+  expect((await long.exited).signal).toBe('SIGINT')
+})
+
 test('a chat with no folder gets the home folder, and what cannot start says why and leaves no tab', async () => {
   const { terminals, home } = await setUpTerminals()
   expect((await terminals.open({ chat: 'homeless' })).info.cwd).toBe(home)

@@ -14,6 +14,11 @@ interface UnixInternals {
   fd?: number
   _socket?: Socket & { _handle?: { useUserBuffer?(buffer: Buffer): void } }
   _writeStream?: { dispose?(): void }
+  /** The program has exited, and node-pty waits for the stream to close. */
+  _boundClose?: boolean
+  /** The stream has closed, so node-pty reports an exit at once. */
+  _emittedClose?: boolean
+  onExit?(listener: () => void): unknown
 }
 
 /** More than a kernel holds for a PTY. A job that outlives its shell could otherwise keep the last read going. */
@@ -81,12 +86,28 @@ export function keepLastOutput(
     if (chunk === null) drain()
     return push(chunk, encoding)
   }
-  socket.destroy = (error) => {
-    drain()
-    while (socket.read() !== null);
+  const close = (error?: Error): Socket => {
     // The descriptor is about to be free for any file to take, so the rest of a paste must not be written to it.
     input?.dispose?.()
     closing()
     return destroy(error)
   }
+  let isWaiting = false
+  socket.destroy = (error) => {
+    drain()
+    while (socket.read() !== null);
+    isWaiting ||= deferUntilExit(terminal as UnixInternals, () => close())
+    return isWaiting ? socket : close(error)
+  }
+}
+
+/**
+ * The stream ends once a program has closed its side, as GNU's tools do just before they exit. Closing ours then would
+ * end the program by SIGHUP. Gives false if it has exited already.
+ */
+function deferUntilExit(terminal: UnixInternals, close: () => void): boolean {
+  if (terminal._boundClose !== false || terminal._emittedClose !== false || !terminal.onExit) return false
+  terminal._emittedClose = true
+  terminal.onExit(close)
+  return true
 }

@@ -23,12 +23,8 @@ const ENV = { VIRTUALENV_OVERRIDE_APP_DATA: join(devNull, 'none') }
 const NARROW_TO_WIDE: Permission[] = ['read-only', 'workspace-write', 'danger-full-access']
 const READ_ONLY = { en: 'This chat is read-only.', zh: '此对话为只读。' }
 
-/**
- * The trap keeps bash from becoming its last program. One that closes its output before it exits, as GNU's tools do,
- * would leave the terminal with no user, and be hung up on in place of reporting its status.
- */
 const argvOf = (command: string): string[] =>
-  process.platform === 'win32' ? ['cmd.exe', '/d', '/c', command] : ['bash', '-c', `trap : EXIT; ${command}`]
+  process.platform === 'win32' ? ['cmd.exe', '/d', '/c', command] : ['bash', '-c', command]
 
 export interface RunnerNeeds {
   scope: Scope
