@@ -31,7 +31,7 @@ export function readSmall(path: string): Promise<string> {
 const entryAt = (path: string) => lstat(path).catch(() => undefined)
 
 async function gitDirAt(top: string): Promise<string> {
-  return resolve(top, /^gitdir: (.+?)\r?$/m.exec(await readSmall(join(top, '.git')))?.[1] ?? '.git')
+  return resolve(top, /^gitdir: ([^\r\n]+)/.exec(await readSmall(join(top, '.git')))?.[1] ?? '.git')
 }
 
 /** `writable` is for the chat's own folder, where even a `.git` file that appears later is not followed. */

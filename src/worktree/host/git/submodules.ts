@@ -43,7 +43,7 @@ async function submodulesOf(repo: Repo, commit: string, file: string): Promise<S
   const origin = (await configOf(repo, 'remote.origin.url')) || repo.root
   const found: Submodule[] = []
   for (const [key, path] of settings) {
-    if (!/^submodule\..+\.path$/.test(key)) continue
+    if (!/^submodule\..+\.path$/s.test(key)) continue
     const name = key.slice(0, -'.path'.length)
     const entry = await git(['--literal-pathspecs', 'ls-tree', commit, '--', path], inRepo(repo))
     const pinned = /^160000 commit (\w+)/.exec(entry)?.[1]
