@@ -2,7 +2,7 @@
 import { clientAdapters } from './dsh/client-adapters.ts'
 import { plugin } from './dsh/common/plugin.ts'
 import { files } from './files/client/index.tsx'
-import { askInSideChat, sendToAgent } from './flows/ask-about-failure/client/index.tsx'
+import { askInSideChat, sendToAgent } from './flows/ask-about-failure/client/index.ts'
 import { openPath } from './flows/open-path/client/index.ts'
 import { putAway } from './flows/put-away/client/index.tsx'
 import { readyToRun } from './flows/ready-to-run/client/index.ts'

@@ -9,7 +9,7 @@ import { openTerminal, plainShell } from '../dev/driver/terminal.ts'
 import { CHECK_FILE, PRICE_FILE } from '../dev/tour/content.ts'
 import { sampleProject } from '../dev/tour/sample.ts'
 import { LABEL, TOUR_ROWS, tourReply } from '../dev/tour/tour.ts'
-import { seriousFindings } from './support/accessibility.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const env = plainShell()
@@ -46,14 +46,14 @@ test(
     await openFile(page, PRICE_FILE, 'Diff')
     await viewer(page).locator('.dd-diff-word').first().waitFor()
     await screenshot(page, 'desk')
-    const findings = await seriousFindings(page)
+    await expectAccessible(page)
 
     await say(page, '/btw why?')
     await sidePanel(page).getByText('Add a discount function.').waitFor()
     await desk.api.setLook({ language: 'zh', theme: 'dark' })
     await page.getByRole('button', { name: '终端', exact: true }).waitFor()
     await screenshot(page, 'desk-zh')
-    findings.push(...(await seriousFindings(page)))
+    await expectAccessible(page)
     await desk.api.setLook({ language: 'en', theme: 'light' })
 
     await say(page, 'What else?')
@@ -68,13 +68,12 @@ test(
     await sidePanel(page).getByText('This attempt rounds with').waitFor()
     await page.setViewportSize({ width: 1024, height: 720 })
     await screenshot(page, 'tour-attempt')
-    findings.push(...(await seriousFindings(page)))
+    await expectAccessible(page)
 
     const ptc = await desk.newChat(project, { ptc: true })
     expect((await ptc.turn('Hello.')).results).toEqual([
       expect.stringContaining('package.json'),
       expect.stringMatching(/, changed \d{4}-/),
     ])
-    expect(findings).toEqual([])
   },
 )

@@ -16,7 +16,7 @@ export async function listed(page: Page): Promise<string[]> {
 
 /** Finds a listed file by the filter and opens it, in the named view if one is given. */
 export async function openFile(page: Page, name: string, mode?: string): Promise<void> {
-  const filter = page.locator('.dd-files-filter input')
+  const filter = page.locator('.dd-files-list .dd-filter input')
   await filter.fill(name)
   await fileRows(page).getByTitle(name, { exact: true }).click()
   await filter.fill('')

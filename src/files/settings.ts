@@ -4,7 +4,7 @@ export const settings = defineSettings({
   title: { en: 'Files', zh: '文件' },
   about: {
     en: 'Every file that a chat changed, with previews, diffs and a revert that can be undone.',
-    zh: '列出对话改动过的所有文件，可预览、查看差异，并可撤销地还原。',
+    zh: '列出对话更改过的所有文件，可预览、查看差异，并可撤销地还原。',
   },
   fields: {
     keepMegabytes: {
@@ -15,7 +15,7 @@ export const settings = defineSettings({
       label: { en: 'Space for earlier versions (MB)', zh: '历史版本占用空间（MB）' },
       help: {
         en: 'Past this, the oldest copies are removed, and those changes can no longer be compared or reverted.',
-        zh: '超出后会删除最旧的副本，对应的改动将无法再比较或还原。',
+        zh: '超出后会删除最旧的副本，对应的更改将无法再比较或还原。',
       },
     },
   },

@@ -1,7 +1,6 @@
 import * as fc from 'fast-check'
-import { marked } from 'marked'
 import { expect, test } from 'vitest'
-import { excerpt, fenced } from './excerpt.ts'
+import { excerpt } from './excerpt.ts'
 
 test('an excerpt keeps both ends, and says how many lines it left out', async () => {
   await fc.assert(
@@ -20,14 +19,4 @@ test('a long line is cut in its middle, never inside a character', () => {
   const cut = excerpt(`\n\nx${'😀'.repeat(500_000)}end\n\n`, 8000)
   expect(cut).toMatch(/^x😀.* \[…\] .*😀end$/u)
   expect([cut.length < 1100, cut.isWellFormed()]).toEqual([true, true])
-})
-
-test('no output can close its code block', async () => {
-  await fc.assert(
-    fc.property(fc.array(fc.constantFrom('`', '```', '\n', '# a', '~~~')), (parts) => {
-      const text = `a${parts.join('')}z`
-      expect([...marked.lexer(fenced(text))]).toMatchObject([{ type: 'code', text }])
-    }),
-    { seed: 1 },
-  )
 })

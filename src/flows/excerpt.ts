@@ -22,10 +22,3 @@ export function excerpt(text: string, room: number, headShare = 0.25): string {
   const tail = lines.length - countFitting(lines.toReversed(), room * (1 - headShare))
   return [...lines.slice(0, head), `[… ${tail - head} lines left out]`, ...lines.slice(tail)].join('\n')
 }
-
-/** A Markdown code block that nothing in the text can close. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}\n${text}\n${fence}`
-}

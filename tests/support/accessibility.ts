@@ -1,18 +1,27 @@
 import axe from 'axe-core'
 import type { Page } from 'playwright-core'
+import { expect } from 'vitest'
 
-/** The serious and critical findings of axe in our parts of the page. DSH's own conversation inside a side chat is left out. */
-export async function seriousFindings(page: Page): Promise<string[]> {
-  await page.evaluate(axe.source)
-  const { violations } = await page.evaluate(() =>
-    globalThis.axe.run(
-      { include: ['[class^="dd-"]'], exclude: ['.dd-column [data-phase]'] },
-      { iframes: false, resultTypes: ['violations'] },
-    ),
+/** Our elements, and DSH's menu, whose entries are ours. */
+const OURS = ['[class^="dd-"]', '[class*=" dd-"]', 'body > [role="menu"]']
+/** DSH's own conversation inside a side chat, and what programs print in the colours of their choice. */
+const NOT_OURS = ['.dd-column [data-phase]', '.xterm-rows']
+/** DSH's empty layer over the whole page would make axe give up on the contrast of all that is under it. */
+const SEE_THROUGH = '[data-shell-overlay] { display: contents }'
+
+/** Fails the test, without ending it, if axe finds anything serious or critical in our parts of the page. */
+export async function expectAccessible(page: Page): Promise<void> {
+  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source)
+  const style = await page.addStyleTag({ content: SEE_THROUGH })
+  const { violations } = await page.evaluate(
+    (context) => globalThis.axe.run(context, { iframes: false, resultTypes: ['violations'] }),
+    { include: OURS, exclude: NOT_OURS },
   )
-  return violations
+  await style.evaluate((element: Element) => element.remove())
+  const findings = violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) =>
       nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary?.slice(0, 220)}`),
     )
+  expect.soft(findings).toEqual([])
 }

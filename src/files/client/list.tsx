@@ -1,7 +1,8 @@
 /** The changed files, with the filters above them and the last revert below. */
-import { History, Search } from 'lucide-react'
+import { History } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { Button, IconButton } from '../../platform/client/kit/controls.tsx'
+import { Filter } from '../../platform/client/kit/filter.tsx'
 import { defineText, useLocalize, useText } from '../../platform/client/text.ts'
 import type { FileList, Turn } from '../protocol.ts'
 import { pathOf } from './paths.ts'
@@ -11,7 +12,6 @@ import { updateView } from './state.ts'
 
 const text = defineText({
   en: {
-    filter: 'Filter by name',
     scope: 'Changes to show',
     chat: 'Whole chat',
     agent: 'Turn {number}',
@@ -28,18 +28,17 @@ const text = defineText({
     undo: 'Undo',
   },
   zh: {
-    filter: '按名称筛选',
-    scope: '要显示的改动',
+    scope: '要显示的更改',
     chat: '整个对话',
     agent: '第 {number} 轮',
     subagent: '子代理',
     'side-chat': '侧边对话',
     unnumbered: '一轮',
-    revertChat: '还原此对话的改动',
+    revertChat: '还原此对话的更改',
     revertTurn: '还原这一轮',
-    empty: '此对话改动的文件会列在这里。',
-    noMatch: '没有匹配的已改动文件。',
-    tools: '在 git 项目之外，只列出写入或编辑工具改动过的文件。',
+    empty: '此对话更改的文件会列在这里。',
+    noMatch: '没有匹配的已更改文件。',
+    tools: '在 git 项目之外，只列出写入或编辑工具更改过的文件。',
     reverted: '已还原 {count} 个文件。',
     revertedOne: '已还原 1 个文件。',
     undo: '撤销',
@@ -76,16 +75,7 @@ export function List({
   return (
     <div className="dd-files-list" data-compact={selected !== undefined}>
       <div className="dd-bar">
-        <label className="dd-files-filter">
-          <Search />
-          <input
-            type="search"
-            aria-label={t('filter')}
-            placeholder={t('filter')}
-            value={filter}
-            onChange={(event) => setFilter(event.target.value)}
-          />
-        </label>
+        <Filter value={filter} onChange={setFilter} />
         <select
           className="dd-select"
           aria-label={t('scope')}
@@ -115,6 +105,7 @@ export function List({
       {rows.length > 0 ? (
         <Rows
           rows={rows}
+          filter={filter}
           scrollKey={`list ${chat} ${turn}`}
           selected={selected}
           onOpen={({ name }) => updateView(chat, { path: pathOf(list.folder, name), place: undefined })}

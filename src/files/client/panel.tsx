@@ -1,20 +1,17 @@
 /** The Files tab: the list, and the open file under it. A hidden tab follows nothing. */
 import { useEffect, useRef, useState, type ReactNode } from 'react'
-import '../../platform/client/kit/widgets.ts'
+import { Pending } from '../../platform/client/kit/load.tsx'
 import type { Tab } from '../../platform/client/panels/layout.ts'
 import { addStyles } from '../../platform/client/styles.ts'
-import { useLocalize } from '../../platform/client/text.ts'
 import css from './files.css'
 import { List } from './list.tsx'
 import { nameOf } from './paths.ts'
 import { remote, updateView, useView } from './state.ts'
-import { Loading } from './views/parts.tsx'
 import { Viewer } from './viewer.tsx'
 
 addStyles(css)
 
 function Content({ chat }: { chat: string }): ReactNode {
-  const localize = useLocalize()
   const view = useView(chat)
   const { path, turn } = view
   const { value, error } = remote.useFeed('list', turn === undefined ? chat : `${chat}#${turn}`)
@@ -26,14 +23,7 @@ function Content({ chat }: { chat: string }): ReactNode {
   // Most files are code, so its view loads while the user reads the list.
   useEffect(() => void (loaded && import('./views/code.tsx').catch(() => {})), [loaded])
 
-  if (!list)
-    return error ? (
-      <div className="dd-empty" role="alert">
-        {localize(error.text)}
-      </div>
-    ) : (
-      <Loading />
-    )
+  if (!list) return <Pending error={error} />
   const name = path && nameOf(list.folder, path)
   const close = (): void => {
     root.current?.querySelector<HTMLElement>('[role="listbox"]')?.focus()

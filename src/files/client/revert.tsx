@@ -1,12 +1,11 @@
 /** Asks which files to put back. Only those that hold nothing but this chat's own writes start ticked. */
-import { useEffect, useState, type ReactNode } from 'react'
-import { Button } from '../../platform/client/kit/controls.tsx'
-import { Dialog } from '../../platform/client/kit/dialog.tsx'
-import { showError, showLayer, toast } from '../../platform/client/kit/layers.ts'
+import { useState, type ReactNode } from 'react'
+import { showLayer, toast } from '../../platform/client/kit/layers.ts'
+import { Pending, useLoad } from '../../platform/client/kit/load.tsx'
+import { TaskDialog } from '../../platform/client/kit/task-dialog.tsx'
 import { defineText, localize, translator, useText } from '../../platform/client/text.ts'
 import type { RevertItem, RevertTarget } from '../protocol.ts'
 import { remote } from './state.ts'
-import { Loading } from './views/parts.tsx'
 
 const text = defineText({
   en: {
@@ -25,28 +24,26 @@ const text = defineText({
     recreate: 'bring back',
     more: 'and {count} more',
     nothing: 'There is nothing to revert.',
-    cancel: 'Cancel',
     go: 'Revert ({count})',
     goUndo: 'Undo ({count})',
     failed: '{count} left as they were:',
   },
   zh: {
-    title: '还原改动',
+    title: '还原更改',
     undoTitle: '撤销还原',
-    chat: '勾选的文件将回到此对话之前的状态。此操作可以撤销，代理也会收到通知。',
-    turn: '勾选的文件将回到这一轮之前的状态。此操作可以撤销，代理也会收到通知。',
-    undo: '勾选的文件将回到还原之前的状态。代理会收到通知。',
-    own: '由此对话改动',
-    undone: '还原之后未再改动',
-    seen: '仅在某一轮期间发现：这些改动可能是你做的',
-    since: '此后又有改动：其他改动也会被覆盖',
+    chat: '勾选的文件将回到此对话之前的状态。此操作可以撤销，智能体也会收到通知。',
+    turn: '勾选的文件将回到这一轮之前的状态。此操作可以撤销，智能体也会收到通知。',
+    undo: '勾选的文件将回到还原之前的状态。智能体会收到通知。',
+    own: '由此对话更改',
+    undone: '还原之后未再更改',
+    seen: '仅在某一轮期间发现：这些更改可能是你做的',
+    since: '此后又有更改：其他更改也会被覆盖',
     blocked: '无法还原',
     restore: '恢复',
     delete: '删除',
     recreate: '找回',
     more: '另有 {count} 个',
     nothing: '没有可还原的内容。',
-    cancel: '取消',
     go: '还原（{count}）',
     goUndo: '撤销（{count}）',
     failed: '{count} 个文件保持原样：',
@@ -71,68 +68,35 @@ async function apply(target: RevertTarget, items: RevertItem[]): Promise<void> {
 
 function RevertDialog({ target, close }: { target: RevertTarget; close: () => void }): ReactNode {
   const t = useText(text)
-  const [items, setItems] = useState<RevertItem[]>()
-  const [ticked, setTicked] = useState<ReadonlySet<RevertItem>>(new Set())
-  const [busy, setBusy] = useState(false)
+  const plan = useLoad((signal) => remote.call('planRevert', target, signal))
+  const items = plan.value
+  const [chosen, setChosen] = useState<ReadonlySet<RevertItem>>()
+  const ticked = chosen ?? new Set(items?.filter((item) => groupOf(item) === 'own'))
   const undo = target.undo !== undefined
-
-  useEffect(() => {
-    const cancel = new AbortController()
-    remote.call('planRevert', target, cancel.signal).then(
-      (planned) => {
-        setItems(planned)
-        setTicked(new Set(planned.filter((item) => groupOf(item) === 'own')))
-      },
-      (error: unknown) => {
-        showError(error)
-        close()
-      },
-    )
-    return () => cancel.abort()
-  }, [target, close])
 
   const box = (members: RevertItem[]): ReactNode => (
     <input
       type="checkbox"
-      disabled={busy || members[0]!.blocked !== undefined}
+      disabled={members[0]!.blocked !== undefined}
       checked={members.every((item) => ticked.has(item))}
       onChange={({ target: { checked } }) => {
         const next = new Set(ticked)
         for (const item of members) next[checked ? 'add' : 'delete'](item)
-        setTicked(next)
+        setChosen(next)
       }}
     />
   )
-  const go = (): void => {
-    setBusy(true)
-    apply(target, [...ticked])
-      .catch(showError)
-      .finally(close)
-  }
-  const footer = (
-    <>
-      <Button variant="outline" data-autofocus disabled={busy} onClick={close}>
-        {t('cancel')}
-      </Button>
-      <Button
-        variant="primary"
-        disabled={busy || ticked.size === 0}
-        icon={busy ? <progress className="dd-spinner" /> : undefined}
-        onClick={go}
-      >
-        {t(undo ? 'goUndo' : 'go', { count: ticked.size })}
-      </Button>
-    </>
-  )
 
   return (
-    <Dialog
+    <TaskDialog
       title={t(undo ? 'undoTitle' : 'title')}
       description={t(undo ? 'undo' : target.turn === undefined ? 'chat' : 'turn')}
-      footer={footer}
+      action={t(undo ? 'goUndo' : 'go', { count: ticked.size })}
+      ready={ticked.size > 0}
+      run={() => apply(target, [...ticked]).then(close)}
       onClose={close}
     >
-      {!items && <Loading />}
+      <Pending {...plan} />
       {items?.length === 0 && t('nothing')}
       {GROUPS.map((group) => {
         const members = items?.filter((item) => groupOf(item) === group) ?? []
@@ -159,7 +123,7 @@ function RevertDialog({ target, close }: { target: RevertTarget; close: () => vo
           )
         )
       })}
-    </Dialog>
+    </TaskDialog>
   )
 }
 

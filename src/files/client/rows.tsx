@@ -1,6 +1,7 @@
 /** The rows of the list. Only those on screen are in the page. Arrow keys open the next or previous file. */
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useId, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { useEffect, useId, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { LineCounts } from '../../platform/client/diff/line-counts.tsx'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Row } from '../protocol.ts'
 import { splitName } from './paths.ts'
@@ -20,12 +21,12 @@ const text = defineText({
     seenHelp: 'It changed on disk during a turn. A command or a script probably did it, but you may have.',
   },
   zh: {
-    list: '已改动的文件',
+    list: '已更改的文件',
     added: '新增',
     modified: '修改',
     deleted: '删除',
     unchanged: '未变',
-    agent: '代理',
+    agent: '智能体',
     subagent: '子代理',
     'side-chat': '侧边对话',
     seen: '本轮期间发现',
@@ -36,12 +37,14 @@ const ROW_HEIGHT = 30
 
 interface RowsProps {
   rows: Row[]
+  /** What the rows were filtered by. */
+  filter: string
   scrollKey: string
   selected?: string
   onOpen: (row: Row) => void
 }
 
-export function Rows({ rows, scrollKey, selected, onOpen }: RowsProps): ReactNode {
+export function Rows({ rows, filter, scrollKey, selected, onOpen }: RowsProps): ReactNode {
   const t = useText(text)
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
@@ -55,6 +58,13 @@ export function Rows({ rows, scrollKey, selected, onOpen }: RowsProps): ReactNod
     overscan: 6,
   })
   const current = rows.findIndex(({ name }) => name === selected)
+
+  // Filtering moves the open file's row. On mounting, the remembered scroll position holds.
+  const lastFilter = useRef(filter)
+  useEffect(() => {
+    if (lastFilter.current !== filter) virtual.scrollToIndex(Math.max(current, 0))
+    lastFilter.current = filter
+  }, [virtual, filter, current])
 
   function open(index: number): void {
     onOpen(rows[index]!)
@@ -105,10 +115,7 @@ export function Rows({ rows, scrollKey, selected, onOpen }: RowsProps): ReactNod
               <span className="dd-files-by" title={by.includes('seen') ? t('seenHelp') : undefined}>
                 {by.map((author) => t(author)).join(', ')}
               </span>
-              <span className="dd-files-lines">
-                {lines?.[0] ? <span className="dd-added">+{lines[0]}</span> : null}{' '}
-                {lines?.[1] ? <span className="dd-removed">−{lines[1]}</span> : null}
-              </span>
+              <span className="dd-files-lines">{lines && <LineCounts added={lines[0]} removed={lines[1]} />}</span>
             </div>
           )
         })}

@@ -1,6 +1,6 @@
 /** What each chat's Files tab shows. It is remembered in this browser. */
 import { useObservable } from '../../platform/client/page.ts'
-import { remembered } from '../../platform/client/remembered.ts'
+import { remembered, setEntry } from '../../platform/client/remembered.ts'
 import { connect } from '../../platform/client/remote.ts'
 import type { filesApi } from '../protocol.ts'
 
@@ -24,7 +24,6 @@ export interface View {
   turn?: number
 }
 
-const MAX_CHATS = 100
 const NOTHING: View = {}
 const views = remembered<Record<string, View>>('files-views', {})
 
@@ -33,6 +32,5 @@ export function useView(chat: string): View {
 }
 
 export function updateView(chat: string, change: View): void {
-  const { [chat]: view, ...others } = views.get()
-  views.set({ ...Object.fromEntries(Object.entries(others).slice(-MAX_CHATS)), [chat]: { ...view, ...change } })
+  setEntry(views, chat, { ...views.get()[chat], ...change })
 }

@@ -3,14 +3,14 @@ import { Copy, Download, Maximize2, Minimize2, Undo2, X } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import { IconButton } from '../../platform/client/kit/controls.tsx'
 import { Guarded, onDemand } from '../../platform/client/kit/guarded.tsx'
-import { showError, toast } from '../../platform/client/kit/layers.ts'
+import { copyPath } from '../../platform/client/kit/layers.ts'
+import { Pending } from '../../platform/client/kit/load.tsx'
 import { defineText, useLocalize, useText } from '../../platform/client/text.ts'
 import type { FileInfo, Row } from '../protocol.ts'
 import { nameOf, rawUrl, splitName } from './paths.ts'
 import { askToRevert } from './revert.tsx'
 import { remote, updateView, type Mode, type View } from './state.ts'
 import { Media } from './views/media.tsx'
-import { Loading, Notice } from './views/parts.tsx'
 
 const text = defineText({
   en: {
@@ -20,7 +20,6 @@ const text = defineText({
     source: 'Source',
     diff: 'Diff',
     copy: 'Copy path',
-    copied: 'Path copied.',
     download: 'Download',
     revert: 'Revert this file',
     full: 'Fullscreen',
@@ -34,7 +33,6 @@ const text = defineText({
     source: '源码',
     diff: '差异',
     copy: '复制路径',
-    copied: '已复制路径。',
     download: '下载',
     revert: '还原此文件',
     full: '全屏',
@@ -82,13 +80,15 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
   if (Preview) modes.push('preview')
   if (info?.kind === 'text' || info?.type === 'image/svg+xml') modes.push('source')
   if (row?.before ?? row?.after) modes.push('diff')
-  const mode = modes.find((each) => each === view.mode) ?? modes[0]
+  // Of edited code, what the user came to see is the edit.
+  const usual = !Preview && row?.status === 'modified' && row.lines ? 'diff' : modes[0]
+  const mode = modes.find((each) => each === view.mode) ?? modes.find((each) => each === usual) ?? modes[0]
 
   function body(): ReactNode {
-    if (!info && !error) return <Loading />
+    if (!info && !error) return <Pending />
     const shared = { chat, name, folder, tools }
     if (row && mode === 'diff') return <Changes {...shared} row={row} turn={turn} />
-    if (!info) return <Notice alert>{error && localize(error.text)}</Notice>
+    if (!info) return <Pending error={error} />
     return Preview && mode === 'preview' ? (
       <Preview {...shared} info={info} />
     ) : (
@@ -105,7 +105,6 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
     else onClose()
   }
 
-  const copy = (): void => void navigator.clipboard.writeText(path).then(() => toast(t('copied')), showError)
   const download = (): void =>
     Object.assign(document.createElement('a'), { href: rawUrl(path), download: file }).click()
 
@@ -116,7 +115,7 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
         <span className="dd-files-name" title={path}>
           <b>{file}</b> {parent}
         </span>
-        <IconButton label={t('copy')} onClick={copy}>
+        <IconButton label={t('copy')} onClick={() => copyPath(path)}>
           <Copy />
         </IconButton>
         <IconButton label={t('download')} disabled={!info} onClick={download}>

@@ -19,3 +19,11 @@ export function remembered<Value>(name: string, initial: Value): WritableAtom<Va
   })
   return value
 }
+
+const MAX_ENTRIES = 200
+
+/** Sets one entry of a remembered record, and forgets those set longest ago. */
+export function setEntry<Value>(record: WritableAtom<Record<string, Value>>, key: string, value: Value): void {
+  const others = Object.entries(record.get()).filter(([other]) => other !== key)
+  record.set(Object.fromEntries([...others.slice(-MAX_ENTRIES), [key, value]]))
+}

@@ -48,10 +48,11 @@ export function EditRow({ call, Row }: { call: ToolCallView; Row: ToolRowsPort['
       >
         <div className="dd-edit-card">
           <Guarded>
-            <DiffView before={`${before}\n`} after={`${after}\n`} name="cell.ts" bar={false} maxHeight={DIFF_HEIGHT} />
+            <DiffView before={`${before}\n`} after={`${after}\n`} name="cell.ts" maxHeight={DIFF_HEIGHT} />
           </Guarded>
           {output && (
-            <section className="dd-edit-result" aria-label={t('result')}>
+            // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
+            <section className="dd-edit-result" aria-label={t('result')} tabIndex={0}>
               {output}
             </section>
           )}

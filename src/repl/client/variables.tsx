@@ -1,9 +1,12 @@
 /** The Variables tab: what a chat's kernel holds, and whether each value would survive a restart. */
-import { Check, CircleStop, RotateCcw, Search, TriangleAlert } from 'lucide-react'
+import { Check, CircleStop, RotateCcw, TriangleAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { Button, IconButton, Input } from '../../platform/client/kit/controls.tsx'
+import { formatSize } from '../../platform/client/format-size.ts'
+import { Button, IconButton, Spinner } from '../../platform/client/kit/controls.tsx'
 import { confirm } from '../../platform/client/kit/dialog.tsx'
+import { Filter } from '../../platform/client/kit/filter.tsx'
 import { showError } from '../../platform/client/kit/layers.ts'
+import { Pending } from '../../platform/client/kit/load.tsx'
 import { page } from '../../platform/client/page.ts'
 import { addStyles } from '../../platform/client/styles.ts'
 import { defineText, localize, useText } from '../../platform/client/text.ts'
@@ -19,7 +22,6 @@ const MAX_ROWS = 300
 const text = defineText({
   en: {
     list: 'Variables',
-    filter: 'Filter by name',
     running: 'Running a cell',
     idle: 'Idle',
     asleep: 'Asleep',
@@ -33,7 +35,6 @@ const text = defineText({
     more: '{count} more. Use the filter to find them.',
     saved: 'The variables were saved on {time} ({size}). They come back with the next message.',
     wake: 'Load variables',
-    loading: 'Loading',
     imported: 'import',
     survives: 'Survives a restart',
     lost: 'Lost on a restart',
@@ -41,7 +42,6 @@ const text = defineText({
   },
   zh: {
     list: '变量',
-    filter: '按名称筛选',
     running: '正在运行单元',
     idle: '空闲',
     asleep: '已休眠',
@@ -55,7 +55,6 @@ const text = defineText({
     more: '另有 {count} 个，请使用筛选查找。',
     saved: '变量已于 {time} 保存（{size}），会随下一条消息恢复。',
     wake: '加载变量',
-    loading: '加载中',
     imported: '导入',
     survives: '重启后保留',
     lost: '重启后丢失',
@@ -87,7 +86,7 @@ function Item({ variable }: { variable: Variable }): ReactNode {
         <span className="dd-grow dd-variable-type">{imported ? t('imported') : type}</span>
         {survives && (
           <span title={t('survives')} className="dd-variable-kept">
-            <Check aria-label={t('survives')} />
+            <Check role="img" aria-label={t('survives')} />
           </span>
         )}
       </div>
@@ -108,17 +107,12 @@ function List({ variables }: { variables: Variable[] }): ReactNode {
   const found = variables.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()))
   return (
     <>
-      <div className="dd-variables-filter">
-        <Input
-          icon={<Search />}
-          aria-label={t('filter')}
-          placeholder={t('filter')}
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-        />
+      <div className="dd-bar">
+        <Filter value={filter} onChange={setFilter} />
       </div>
       {found.length === 0 && <div className="dd-empty">{t('noMatch')}</div>}
-      <ul className="dd-variables" aria-label={t('list')}>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it */}
+      <ul className="dd-variables" aria-label={t('list')} tabIndex={0}>
         {found.slice(0, MAX_ROWS).map((variable) => (
           <Item key={variable.name} variable={variable} />
         ))}
@@ -132,7 +126,6 @@ function Asleep({ chat, savedAt, bytes }: { chat: string; savedAt: number; bytes
   const t = useText(text)
   const [waking, setWaking] = useState(false)
   const time = new Date(savedAt).toLocaleString(page.look.language.get(), { dateStyle: 'medium', timeStyle: 'short' })
-  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`
   function wake(): void {
     setWaking(true)
     remote
@@ -142,9 +135,9 @@ function Asleep({ chat, savedAt, bytes }: { chat: string; savedAt: number; bytes
   }
   return (
     <div className="dd-empty">
-      {t('saved', { time, size })}
+      {t('saved', { time, size: formatSize(bytes) })}
       {waking ? (
-        <progress className="dd-spinner" aria-label={t('loading')} />
+        <Spinner />
       ) : (
         <Button variant="outline" size="sm" onClick={wake}>
           {t('wake')}
@@ -157,13 +150,7 @@ function Asleep({ chat, savedAt, bytes }: { chat: string; savedAt: number; bytes
 function Panel({ chat }: { chat: string }): ReactNode {
   const t = useText(text)
   const { value: view, error } = remote.useFeed('view', chat)
-  if (!view) {
-    return (
-      <div className="dd-empty">
-        {error ? localize(error.text) : <progress className="dd-spinner" aria-label={t('loading')} />}
-      </div>
-    )
-  }
+  if (!view) return <Pending error={error} />
   async function reset(): Promise<void> {
     const question = { title: t('resetTitle'), description: t('resetAbout'), action: t('reset') }
     if (await confirm(question)) await remote.call('reset', { chat })

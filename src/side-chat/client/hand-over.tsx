@@ -1,11 +1,10 @@
 /** Lets the user edit one of a side chat's answers and send it to the main chat. */
 import { Reply } from 'lucide-react'
-import { useState, type KeyboardEvent, type ReactNode } from 'react'
-import { Button, IconButton } from '../../platform/client/kit/controls.tsx'
-import { Dialog } from '../../platform/client/kit/dialog.tsx'
+import { useState, type ReactNode } from 'react'
+import { IconButton } from '../../platform/client/kit/controls.tsx'
 import { showLayer, toast } from '../../platform/client/kit/layers.ts'
-import { defineText, useLocalize, useText } from '../../platform/client/text.ts'
-import { Failure } from '../../platform/failure.ts'
+import { TaskDialog } from '../../platform/client/kit/task-dialog.tsx'
+import { defineText, useText } from '../../platform/client/text.ts'
 import { host } from './state.ts'
 
 const text = defineText({
@@ -14,7 +13,6 @@ const text = defineText({
     about: 'It is queued as your message, and interrupts nothing.',
     message: 'Message',
     send: 'Send',
-    cancel: 'Cancel',
     sent: 'Sent to the main chat',
   },
   zh: {
@@ -22,7 +20,6 @@ const text = defineText({
     about: '它将作为你的消息排队，不会打断当前工作。',
     message: '消息',
     send: '发送',
-    cancel: '取消',
     sent: '已发送到主对话',
   },
 })
@@ -34,53 +31,25 @@ interface Answer {
 
 function Editor({ id, answer, close }: Answer & { close: () => void }): ReactNode {
   const t = useText(text)
-  const localize = useLocalize()
   // A retry of the same text has the same key, so it cannot be delivered twice.
   const draftOf = (words: string) => ({ text: words, key: crypto.randomUUID() })
   const [draft, setDraft] = useState(() => draftOf(answer))
-  const [failure, setFailure] = useState<Failure>()
-  const empty = draft.text.trim() === ''
-
   async function send(): Promise<void> {
-    try {
-      await host.call('handOver', { id, ...draft })
-      close()
-      toast(t('sent'))
-    } catch (error) {
-      setFailure(Failure.from(error))
-    }
+    await host.call('handOver', { id, ...draft })
+    close()
+    toast(t('sent'))
   }
-  function onKeyDown({ key, ctrlKey, metaKey }: KeyboardEvent): void {
-    if (key === 'Enter' && (ctrlKey || metaKey) && !empty) void send()
-  }
-
-  const footer = (
-    <>
-      <Button variant="outline" onClick={close}>
-        {t('cancel')}
-      </Button>
-      <Button variant="primary" disabled={empty} onClick={() => void send()}>
-        {t('send')}
-      </Button>
-    </>
-  )
+  const words = { title: t('title'), description: t('about'), action: t('send') }
   return (
-    <Dialog title={t('title')} description={t('about')} footer={footer} onClose={close}>
+    <TaskDialog {...words} ready={draft.text.trim() !== ''} run={send} onClose={close}>
       <textarea
-        className="dd-side-editor"
         data-autofocus
         aria-label={t('message')}
         rows={10}
         value={draft.text}
         onChange={(event) => setDraft(draftOf(event.target.value))}
-        onKeyDown={onKeyDown}
       />
-      {failure && (
-        <div className="dd-error" role="alert">
-          {localize(failure.text)}
-        </div>
-      )}
-    </Dialog>
+    </TaskDialog>
   )
 }
 

@@ -12,8 +12,6 @@ import { bars, host, KIND, NAME, quoted, reveal, type Bar } from './state.ts'
 export interface OpenOptions {
   /** This side chat, reopened if it was closed. */
   id?: string
-  /** A new one. */
-  fresh?: boolean
   /** Added to its composer, for the user to edit and send. */
   draft?: string
 }
@@ -23,8 +21,6 @@ export interface SideChatsView {
   open(chat: string, options?: OpenOptions): Promise<SideChat>
   /** Puts a component above every side chat's transcript. It renders nothing for one that is not its concern. */
   addBar(scope: Scope, Bar: Bar): void
-  /** A hook: a chat's side chats, open and closed, oldest first. */
-  useSideChats(parent: string): SideChat[] | undefined
 }
 
 const panel = () => import('./panel.ts')
@@ -36,9 +32,9 @@ export const sideChat = defineFeature({
     const load = () => Promise.all([panel(), chatView.load(), import('../../platform/client/panels/frames.ts')])
     // Code loads while the user types and the host works. If that fails, the tab says so.
     const warm = (): void => void load().catch(() => {})
-    async function open(chat: string, { id, fresh, draft }: OpenOptions = {}): Promise<SideChat> {
+    async function open(chat: string, { id, draft }: OpenOptions = {}): Promise<SideChat> {
       warm()
-      const side = await (id ? host.call('reopen', { id }) : host.call(fresh ? 'create' : 'open', { chat }))
+      const side = await (id ? host.call('reopen', { id }) : host.call('open', { chat }))
       await reveal(side, draft)
       return side
     }
@@ -72,10 +68,6 @@ export const sideChat = defineFeature({
     }
     for (const type of ['pointerup', 'keyup']) document.addEventListener(type, offer, { signal: scope.signal })
 
-    return {
-      open,
-      addBar: (owner, Bar) => bars.add(owner, Bar),
-      useSideChats: (parent) => host.useFeed('list', parent).value,
-    }
+    return { open, addBar: (owner, Bar) => bars.add(owner, Bar) }
   },
 })

@@ -83,12 +83,12 @@ export function Bar({ chat, tabs, view }: { chat: string; tabs: readonly TabInfo
         </span>
       )}
       {tab?.restored && (
-        <span className="dd-term-chip" title={t('restoredAbout')}>
+        <span className="dd-term-chip dd-term-aside" title={t('restoredAbout')}>
           {t('restored')}
         </span>
       )}
       {tab && !tab.task && (
-        <span className="dd-term-chip dd-term-shell" title={tab.cwd}>
+        <span className="dd-term-chip dd-term-aside" title={tab.cwd}>
           {tab.shell}
         </span>
       )}

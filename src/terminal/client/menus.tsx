@@ -14,10 +14,7 @@ import type { View } from './view.ts'
 type Anchor = Parameters<typeof showMenu>[0]
 
 function contributed<Target>(actions: Observable<readonly Action<Target>[]>, target: Target): MenuItem[] {
-  return actions
-    .get()
-    .filter((action) => action.when?.(target) ?? true)
-    .map((action) => ({ label: action.label(target), icon: action.icon, run: () => action.run(target) }))
+  return actions.get().map((action) => ({ label: action.label(target), run: () => action.run(target) }))
 }
 
 function showSections(anchor: Anchor, ...sections: MenuItem[][]): void {
@@ -37,7 +34,7 @@ export function showTabMenu(target: TabTarget, anchor: Anchor): void {
     ],
     SIGNALS.map((signal) => ({ label: t(signal), disabled, run: () => remote.call('signal', { chat, id, signal }) })),
     [
-      { label: t('terminate'), disabled, danger: true, run: () => remote.call('terminate', { chat, id }) },
+      { label: t('terminate'), disabled, run: () => remote.call('terminate', { chat, id }) },
       { label: t('close'), run: () => closeTabs(chat, [id]) },
     ],
   )

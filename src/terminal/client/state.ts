@@ -1,14 +1,12 @@
 /** What the header button and other features share with the panel, which loads later. */
 import { atom } from 'nanostores'
 import type { ComponentType } from 'react'
-import { remembered } from '../../platform/client/remembered.ts'
+import { remembered, setEntry } from '../../platform/client/remembered.ts'
 import { connect } from '../../platform/client/remote.ts'
 import { createRegistry } from '../../platform/registry.ts'
 import type { terminalApi } from '../protocol.ts'
 import type { Action, FailedCommand, LinkProvider, SelectedText, TabTarget } from './types.ts'
 import type { View } from './view.ts'
-
-const MAX_CHATS = 200
 
 export const remote = connect<typeof terminalApi>('terminal')
 
@@ -26,7 +24,4 @@ export const selected = remembered<Record<string, string>>('terminal-tabs', {})
 /** The selected tab takes the focus as soon as it is shown. */
 export const wantsFocus = atom(false)
 
-export function select(chat: string, id: string): void {
-  const others = Object.entries(selected.get()).filter(([other]) => other !== chat)
-  selected.set({ ...Object.fromEntries(others.slice(-MAX_CHATS)), [chat]: id })
-}
+export const select = (chat: string, id: string): void => setEntry(selected, chat, id)

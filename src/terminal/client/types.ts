@@ -1,5 +1,5 @@
 /** The terminal's public interface in the browser. */
-import type { ComponentType, ReactNode } from 'react'
+import type { ComponentType } from 'react'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import type { TabInfo } from '../protocol.ts'
 
@@ -24,8 +24,6 @@ export interface SelectedText extends TabTarget {
 /** An entry of a menu. Its functions are called each time the menu opens, and an error of `run` is shown. */
 export interface Action<Target> {
   label(target: Target): string
-  icon?: ReactNode
-  when?(target: Target): boolean
   run(target: Target): unknown
 }
 

@@ -2,7 +2,7 @@
 import { ChevronDown, Copy, Folder, GitBranch, X } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react'
 import { Tooltip } from '../../platform/client/kit/controls.tsx'
-import { showError, toast } from '../../platform/client/kit/layers.ts'
+import { copyPath, showError } from '../../platform/client/kit/layers.ts'
 import { useObservable } from '../../platform/client/page.ts'
 import { remembered } from '../../platform/client/remembered.ts'
 import { defineText, useLocalize, useText } from '../../platform/client/text.ts'
@@ -19,7 +19,6 @@ const text = defineText({
     from: 'New worktree from {base}',
     detached: 'detached',
     copy: 'Copy path',
-    copied: 'Path copied',
     changes: 'Show changes',
     cancel: 'Cancel',
     skip: 'Skip',
@@ -35,7 +34,6 @@ const text = defineText({
     from: '基于 {base} 的新工作树',
     detached: '游离状态',
     copy: '复制路径',
-    copied: '已复制路径',
     changes: '查看更改',
     cancel: '取消',
     skip: '跳过',
@@ -115,7 +113,6 @@ function Details({ chat, worktree }: { chat: string; worktree: NonNullable<ChatV
   const line = useAttention(chat, state === 'blank')
   const begun = changes ? (changes.head ?? `${branch} (${t('detached')})`) : branch
   const name = state === 'blank' ? t(baseBranch ? 'from' : 'blank', { base: baseBranch }) : begun
-  const copyPath = (): void => void navigator.clipboard.writeText(path).then(() => toast(t('copied')), showError)
   const copyIn = async (): Promise<void> => (await import('./actions.tsx')).copyIn(branch)
   return (
     <>
@@ -150,7 +147,7 @@ function Details({ chat, worktree }: { chat: string; worktree: NonNullable<ChatV
             type="button"
             className="dd-wt-link dd-wt-path"
             aria-label={`${t('copy')}: ${path}`}
-            onClick={copyPath}
+            onClick={() => copyPath(path)}
           >
             <span>
               <bdi>{path}</bdi>

@@ -1,11 +1,17 @@
 /** Changed files, each of which loads its hunks when it is opened. */
+import { ChevronRight } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { DiffView as Lines } from '../../platform/client/diff/index.ts'
+import { LineCounts } from '../../platform/client/diff/line-counts.tsx'
 import { Button } from '../../platform/client/kit/controls.tsx'
 import { Guarded } from '../../platform/client/kit/guarded.tsx'
+import { Pending, useLoad } from '../../platform/client/kit/load.tsx'
+import { addStyles } from '../../platform/client/styles.ts'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Diff, FileChange, Patch } from '../protocol.ts'
-import { Pending, useLoad } from './parts.tsx'
+import css from './diff-view.css'
+
+addStyles(css)
 
 const text = defineText({
   en: {
@@ -38,7 +44,7 @@ function Hunks({ path, patch }: { path: string; patch: Load }): ReactNode {
   if (!loaded.value) return <Pending {...loaded} />
   return (
     <Guarded panel>
-      <Lines patch={loaded.value.text} maxHeight={MAX_HEIGHT} bar={false} />
+      <Lines patch={loaded.value.text} maxHeight={MAX_HEIGHT} />
       {loaded.value.truncated && <p className="dd-muted">{t('cut')}</p>}
     </Guarded>
   )
@@ -49,17 +55,16 @@ function File({ file, patch, early }: { file: FileChange; patch: Load; early: bo
   const { path, lines, status } = file
   const [open, setOpen] = useState(early && lines !== undefined && lines.added + lines.deleted <= OPEN_AT_FIRST.lines)
   return (
-    <details className="dd-wt-file dd-mono" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details className="dd-wt-file" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {path}
+        <ChevronRight />
+        <span className="dd-grow">{path}</span>
+        {status !== 'modified' && <span className="dd-muted">{t(status)}</span>}
         {lines ? (
-          <span>
-            <span className="dd-wt-added">+{lines.added}</span> <span className="dd-error">−{lines.deleted}</span>
-          </span>
+          <LineCounts added={lines.added} removed={lines.deleted} />
         ) : (
           <span className="dd-muted">{t('binary')}</span>
         )}
-        {status !== 'modified' && <span className="dd-muted">{t(status)}</span>}
       </summary>
       {open && lines && <Hunks path={path} patch={patch} />}
     </details>

@@ -2,11 +2,12 @@
 import { useState, type ReactNode } from 'react'
 import { Dialog } from '../../platform/client/kit/dialog.tsx'
 import { toast } from '../../platform/client/kit/layers.ts'
+import { Pending, useLoad } from '../../platform/client/kit/load.tsx'
+import { Paths, TaskDialog } from '../../platform/client/kit/task-dialog.tsx'
 import { useChat } from '../../platform/client/page.ts'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Outcome, WorktreeView } from '../protocol.ts'
 import { DiffView } from './diff-view.tsx'
-import { Paths, Pending, TaskDialog, useLoad } from './parts.tsx'
 import { remote } from './remote.ts'
 
 export const text = defineText({
@@ -92,7 +93,6 @@ function useMessage({ sessionId }: WorktreeView): [message: string, field: React
   const field = (
     <textarea
       data-autofocus
-      className="dd-wt-message"
       rows={3}
       aria-label={t('message')}
       placeholder={t('message')}
@@ -162,7 +162,7 @@ export function HomeDialog({ worktree, how, onClose }: Props & { how: 'merge' | 
       <Pending {...preview} />
       {outcome && <Obstacles outcome={outcome} />}
       {possible && <Paths title={t('files', { n: outcome.files.length })} paths={outcome.files} />}
-      {outcome && !blocked && !possible && <p className="dd-wt-text">{t('nothing')}</p>}
+      {outcome && !blocked && !possible && <p className="dd-text">{t('nothing')}</p>}
     </TaskDialog>
   )
 }

@@ -13,7 +13,6 @@ import { Toggle } from './toggle.tsx'
 export interface WorktreeUi {
   addAction(scope: Scope, action: Action): void
   addRow(scope: Scope, row: Row): void
-  showList(): Promise<void>
   /** A list of changed files, each of which opens to its hunks. */
   DiffView: ComponentType<{ diff: Diff; patch: (path: string, signal: AbortSignal) => Promise<Patch> }>
 }
@@ -46,7 +45,6 @@ export const worktree = defineFeature({
       DiffView,
       addAction: (scope, action) => actions.add(scope, action),
       addRow: (scope, row) => rows.add(scope, row),
-      showList: async () => (await import('./list.tsx')).showList(),
     }
   },
 })

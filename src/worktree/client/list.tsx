@@ -1,19 +1,24 @@
 /** Every worktree, with its chat, status and disk use. */
 import { Ellipsis } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { formatSize } from '../../platform/client/format-size.ts'
 import { Button, IconButton } from '../../platform/client/kit/controls.tsx'
 import { Dialog } from '../../platform/client/kit/dialog.tsx'
 import { showLayer } from '../../platform/client/kit/layers.ts'
+import { Pending } from '../../platform/client/kit/load.tsx'
 import { showMenu } from '../../platform/client/kit/menu.tsx'
 import { page, useChat } from '../../platform/client/page.ts'
+import { addStyles } from '../../platform/client/styles.ts'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Row } from '../protocol.ts'
 import { ExtraRows } from './extra-rows.tsx'
+import css from './list.css'
 import { menuOf } from './menu.tsx'
-import { Pending } from './parts.tsx'
 import { remote } from './remote.ts'
 import { TidyDialog } from './removal-dialogs.tsx'
 import { statusOf } from './words.ts'
+
+addStyles(css)
 
 const text = defineText({
   en: {
@@ -44,13 +49,6 @@ const text = defineText({
   },
 })
 
-function sizeOf(bytes: number): string {
-  const power = Math.min(3, Math.max(1, Math.floor(Math.log10(bytes) / 3)))
-  const unit = ['kilobyte', 'megabyte', 'gigabyte'][power - 1]
-  const format = { style: 'unit', unit, maximumSignificantDigits: 3 } as const
-  return (bytes / 1000 ** power).toLocaleString(page.look.language.get(), format)
-}
-
 function Line({ row, onClose }: { row: Row; onClose: () => void }): ReactNode {
   const t = useText(text)
   const chat = useChat(row.sessionId ?? undefined)
@@ -76,7 +74,7 @@ function Line({ row, onClose }: { row: Row; onClose: () => void }): ReactNode {
         )}
       </td>
       <td>{[statusOf(row) || '…', row.busy && t('busy')].filter(Boolean).join(' · ')}</td>
-      <td>{row.state === 'ready' && (row.bytes === undefined ? '…' : sizeOf(row.bytes))}</td>
+      <td>{row.state === 'ready' && (row.bytes === undefined ? '…' : formatSize(row.bytes))}</td>
       <td>
         <IconButton
           label={t('actions', { branch: row.branch })}
@@ -94,7 +92,7 @@ function List({ onClose }: { onClose: () => void }): ReactNode {
   const t = useText(text)
   const { value, error } = remote.useFeed('list')
   const onDisk = value?.filter((row) => row.state === 'ready') ?? []
-  const size = sizeOf(onDisk.reduce((sum, row) => sum + (row.bytes ?? 0), 0))
+  const size = formatSize(onDisk.reduce((sum, row) => sum + (row.bytes ?? 0), 0))
   const footer = (
     <Button variant="outline" onClick={() => void showLayer((close) => <TidyDialog onClose={close} />)}>
       {t('tidy')}
@@ -108,7 +106,7 @@ function List({ onClose }: { onClose: () => void }): ReactNode {
       footer={footer}
       onClose={onClose}
     >
-      <Pending value={value} failure={error} />
+      <Pending value={value} error={error} />
       {value?.length === 0 && <div className="dd-empty">{t('none')}</div>}
       {value?.length ? (
         <table className="dd-wt-list">

@@ -1,8 +1,9 @@
 /** Removing one worktree, and tidying all that are done with. Both first name what is saved and what is not. */
 import type { ReactNode } from 'react'
 import { toast } from '../../platform/client/kit/layers.ts'
+import { Pending, useLoad } from '../../platform/client/kit/load.tsx'
+import { Paths, TaskDialog } from '../../platform/client/kit/task-dialog.tsx'
 import { defineText, useText } from '../../platform/client/text.ts'
-import { Paths, Pending, TaskDialog, useLoad } from './parts.tsx'
 import { remote } from './remote.ts'
 
 const text = defineText({
@@ -14,7 +15,8 @@ const text = defineText({
     saved: 'Saved, and restored with the worktree',
     dropped: 'Ignored files that will be deleted',
     running: 'Its chat is running. Stop it first.',
-    stops: 'This will be stopped: {users}.',
+    terminal: 'Its terminals will be stopped.',
+    repl: 'Its REPL will be stopped.',
     tidy: 'Tidy worktrees',
     tidyAbout:
       'Removes the worktrees that are merged, clean and unused. Their branches stay, and each can be restored.',
@@ -30,7 +32,8 @@ const text = defineText({
     saved: '将保存，并随工作树一起恢复',
     dropped: '将被删除的已忽略文件',
     running: '其对话正在运行，请先停止。',
-    stops: '将停止：{users}。',
+    terminal: '其终端将被停止。',
+    repl: '其 REPL 将被停止。',
     tidy: '整理工作树',
     tidyAbout: '移除已合并、无更改且未使用的工作树。分支会保留，每个都可恢复。',
     going: '将被移除的工作树（{n}）',
@@ -50,11 +53,18 @@ export function RemoveDialog({ branch, onClose }: { branch: string; onClose: () 
   return (
     <TaskDialog {...words} ready={Boolean(loaded.value) && !running} run={run} onClose={onClose}>
       <Pending {...loaded} />
-      {busy.length > 0 && (
-        <p className="dd-wt-text dd-error">{running ? t('running') : t('stops', { users: busy.join(', ') })}</p>
+      {running && <p className="dd-text dd-error">{t('running')}</p>}
+      {(['terminal', 'repl'] as const).map(
+        (user) =>
+          !running &&
+          busy.includes(user) && (
+            <p key={user} className="dd-text dd-error">
+              {t(user)}
+            </p>
+          ),
       )}
-      <Paths title={t('saved')} paths={[...dirty, ...included]} />
       <Paths title={t('dropped')} paths={dropped} />
+      <Paths title={t('saved')} paths={[...dirty, ...included]} />
     </TaskDialog>
   )
 }
@@ -74,10 +84,10 @@ export function TidyDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <TaskDialog {...words} ready={plans.length > 0} run={run} onClose={onClose}>
       <Pending {...loaded} />
-      {loaded.value?.length === 0 && <p className="dd-wt-text">{t('nothing')}</p>}
+      {loaded.value?.length === 0 && <p className="dd-text">{t('nothing')}</p>}
       <Paths title={t('going', { n: plans.length })} paths={branches} />
-      <Paths title={t('saved')} paths={all('included')} />
       <Paths title={t('dropped')} paths={all('dropped')} />
+      <Paths title={t('saved')} paths={all('included')} />
     </TaskDialog>
   )
 }

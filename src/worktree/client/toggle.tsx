@@ -54,7 +54,7 @@ export function Toggle({ chat, blanks }: { chat: string; blanks: BlankChatsPort 
         onClick={flip}
       >
         <GitBranch />
-        {t('name')}
+        <span>{t('name')}</span>
         <span id={helpId} hidden>
           {help}
         </span>

@@ -22,7 +22,19 @@ export const frame: Adapter<FramePort> = {
       reserveRight,
       attachBelow(element) {
         document.querySelector(MIDDLE)?.parentElement?.append(element)
-        return () => element.remove()
+        // DSH follows a growing transcript, but not a shrinking view of it, whose end would go under the composer.
+        let height = 0
+        const sizes = new ResizeObserver(() => {
+          const view = document.querySelector('#root [data-conversation-scroll]')
+          const taken = element.offsetHeight - height
+          height += taken
+          if (view && view.scrollHeight - view.scrollTop - view.clientHeight <= taken + 1) view.scrollBy(0, taken)
+        })
+        sizes.observe(element)
+        return () => {
+          sizes.disconnect()
+          element.remove()
+        }
       },
     }
   },

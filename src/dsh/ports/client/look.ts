@@ -17,8 +17,7 @@ export interface TooltipProps {
 }
 
 export type MenuEntry =
-  | { id: string; label: ReactNode; icon?: ReactNode; disabled?: boolean; danger?: boolean }
-  | { id: string; type: 'separator' }
+  { id: string; label: ReactNode; icon?: ReactNode; disabled?: boolean } | { id: string; type: 'separator' }
 
 /** DSH's own components. */
 export interface Components {
@@ -29,7 +28,6 @@ export interface Components {
     open: boolean
     anchor: ReactNode
     items: readonly MenuEntry[]
-    selectedId?: string
     onSelect(id: string): void
     onClose(): void
     align?: 'start' | 'end'

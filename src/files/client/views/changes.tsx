@@ -1,12 +1,13 @@
 /** A listed file against how it was before the chat or the turn. */
-import { useCallback, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { DiffView, LayoutButton } from '../../../platform/client/diff/diff-view.tsx'
+import { Pending, useLoad } from '../../../platform/client/kit/load.tsx'
 import { defineText, useText } from '../../../platform/client/text.ts'
 import { Failure } from '../../../platform/failure.ts'
 import type { Row } from '../../protocol.ts'
 import { useScroll } from '../scroll.ts'
 import { remote } from '../state.ts'
-import { Notice, request, Tools, useLoaded, type BaseProps } from './parts.tsx'
+import { Notice, request, Tools, type BaseProps } from './parts.tsx'
 import { QuoteButton, type Excerpt } from './quote.tsx'
 
 const text = defineText({
@@ -66,11 +67,9 @@ export function Changes({ chat, name, tools, row, turn }: BaseProps & { row: Row
   const t = useText(text)
   const scroll = useScroll(`diff ${chat} ${name}`)
   const { before: old, after: now } = row
-  const { value, otherwise } = useLoaded(
-    useCallback((signal) => Promise.all([textOf(old, signal), textOf(now, signal)]), [old, now]),
-  )
-  if (!value) return otherwise
-  const [before, after] = value
+  const loaded = useLoad((signal) => Promise.all([textOf(old, signal), textOf(now, signal)]), `${old} ${now}`)
+  if (!loaded.value) return <Pending {...loaded} />
+  const [before, after] = loaded.value
   const note = t(turn === undefined ? 'chat' : 'turn')
   if (before !== undefined && after !== undefined) {
     return (
@@ -79,7 +78,7 @@ export function Changes({ chat, name, tools, row, turn }: BaseProps & { row: Row
           <QuoteButton chat={chat} name={name} selected={() => selectedIn(after)} />
           <LayoutButton />
         </Tools>
-        <DiffView before={before} after={after} name={name} bar={false} scroll={scroll} />
+        <DiffView before={before} after={after} name={name} scroll={scroll} />
       </>
     )
   }

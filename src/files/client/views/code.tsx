@@ -1,9 +1,10 @@
 /** Code and plain text of any length, with find, wrap, go to line and quoting. */
-import { gotoLine, openSearchPanel } from '@codemirror/search'
+import { gotoLine } from '@codemirror/search'
 import { EditorState } from '@codemirror/state'
 import { EditorView } from '@codemirror/view'
 import { Hash, Search, WrapText } from 'lucide-react'
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
+import { formatSize } from '../../../platform/client/format-size.ts'
 import { IconButton } from '../../../platform/client/kit/controls.tsx'
 import { page, useObservable } from '../../../platform/client/page.ts'
 import { remembered } from '../../../platform/client/remembered.ts'
@@ -14,7 +15,8 @@ import { useScroll } from '../scroll.ts'
 import { updateView, type Place } from '../state.ts'
 import css from './code.css'
 import { Editor } from './editor.ts'
-import { formatSize, Tools, type ViewProps } from './parts.tsx'
+import { Find } from './find.tsx'
+import { Tools, type ViewProps } from './parts.tsx'
 import { QuoteButton } from './quote.tsx'
 import { MAX_SHOWN_BYTES } from './text-feed.ts'
 
@@ -42,15 +44,8 @@ const text = defineText({
 })
 /** CodeMirror's own strings, by their English text. */
 const PHRASES = {
-  en: {},
+  en: { go: 'Go', close: 'Close' },
   zh: {
-    Find: '查找',
-    next: '下一个',
-    previous: '上一个',
-    all: '全部',
-    'match case': '区分大小写',
-    regexp: '正则',
-    'by word': '全词',
     close: '关闭',
     'Go to line': '跳转到行',
     go: '跳转',
@@ -79,7 +74,7 @@ export function Code({ chat, name, info, place, tools }: ViewProps & { place?: P
   const dark = useObservable(page.look.dark)
   const scroll = useScroll(`source ${info.path}`)
   const parent = useRef<HTMLDivElement>(null)
-  const editor = useRef<Editor>()
+  const [editor, setEditor] = useState<Editor>()
   const [first] = useState(info)
   const [loading, setLoading] = useState(true)
   const [garbled, setGarbled] = useState(false)
@@ -96,35 +91,36 @@ export function Code({ chat, name, info, place, tools }: ViewProps & { place?: P
       garbled: () => setGarbled(true),
       failed: (error) => setFailure(Failure.from(error)),
     })
-    editor.current = made
+    // oxlint-disable-next-line react/set-state-in-effect
+    setEditor(made)
     return () => made.close()
   }, [first, scroll])
 
-  useLayoutEffect(() => editor.current?.show({ ...info, encoding }), [info, encoding])
+  useLayoutEffect(() => editor?.show({ ...info, encoding }), [editor, info, encoding])
 
   useLayoutEffect(() => {
-    editor.current?.configure([
+    editor?.configure([
       wrap ? EditorView.lineWrapping : [],
       EditorView.darkTheme.of(dark),
-      EditorView.contentAttributes.of({ 'aria-label': name, lang: language }),
+      EditorView.contentAttributes.of({ 'aria-label': name, lang: language, tabindex: '0' }),
       EditorState.phrases.of(localize(PHRASES)),
     ])
-  }, [wrap, dark, name, language])
+  }, [editor, wrap, dark, name, language])
 
   useEffect(() => {
-    if (!place) return
-    editor.current?.goTo(place)
+    if (!place || !editor) return
+    editor.goTo(place)
     updateView(chat, { place: undefined })
-  }, [chat, place])
+  }, [editor, chat, place])
 
   return (
     <>
       <Tools into={tools} note={loading ? t('loading') : formatSize(info.size)}>
-        <QuoteButton chat={chat} name={name} selected={() => editor.current?.selected()} />
-        <IconButton label={t('find')} onClick={() => openSearchPanel(editor.current!.view)}>
+        <QuoteButton chat={chat} name={name} selected={() => editor?.selected()} />
+        <IconButton label={t('find')} onClick={() => editor?.find()}>
           <Search />
         </IconButton>
-        <IconButton label={t('line')} onClick={() => gotoLine(editor.current!.view)}>
+        <IconButton label={t('line')} onClick={() => editor && gotoLine(editor.view)}>
           <Hash />
         </IconButton>
         <IconButton label={t('wrap')} aria-pressed={wrap} onClick={() => wrapping.set(!wrap)}>
@@ -158,6 +154,7 @@ export function Code({ chat, name, info, place, tools }: ViewProps & { place?: P
         </div>
       )}
       <div ref={parent} className="dd-code" />
+      {editor && <Find editor={editor} />}
     </>
   )
 }

@@ -1,20 +1,19 @@
 /** What the Markdown and HTML previews share: their text, and what a click on a link does. */
-import { useCallback } from 'react'
+import type { FeedState } from '../../../platform/client/feeds.ts'
+import { useLoad } from '../../../platform/client/kit/load.tsx'
 import type { FileInfo } from '../../protocol.ts'
 import { rawUrl, targetOf } from '../paths.ts'
 import { updateView } from '../state.ts'
-import { fetchBytes, useLoaded } from './parts.tsx'
+import { fetchBytes } from './parts.tsx'
 
 /** The signature makes each version a new address, so that nothing shows an old one. */
 export function versionUrl({ path, signature }: FileInfo): string {
   return `${rawUrl(path)}?${signature}`
 }
 
-export function useSource(info: FileInfo): ReturnType<typeof useLoaded<string>> {
-  const [url, encoding] = [versionUrl(info), info.encoding]
-  return useLoaded(
-    useCallback(async (signal) => new TextDecoder(encoding).decode(await fetchBytes(url, signal)), [url, encoding]),
-  )
+export function useSource(info: FileInfo): FeedState<string> {
+  const url = versionUrl(info)
+  return useLoad(async (signal) => new TextDecoder(info.encoding).decode(await fetchBytes(url, signal)), url)
 }
 
 function slugOf(heading: string): string {

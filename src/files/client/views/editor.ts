@@ -1,7 +1,7 @@
 /** A read-only CodeMirror that follows one file. */
 import { standardKeymap } from '@codemirror/commands'
 import { forceParsing, type Language } from '@codemirror/language'
-import { gotoLine, search, searchKeymap } from '@codemirror/search'
+import { gotoLine, openSearchPanel, search, searchKeymap } from '@codemirror/search'
 import { Compartment, EditorState, type Extension } from '@codemirror/state'
 import {
   drawSelection,
@@ -11,6 +11,7 @@ import {
   keymap,
   lineNumbers,
 } from '@codemirror/view'
+import { atom } from 'nanostores'
 import { loadLanguage } from '../../../platform/client/code/syntax.ts'
 import type { FileInfo } from '../../protocol.ts'
 import type { Scroll } from '../scroll.ts'
@@ -23,6 +24,9 @@ const FIRST_PARSE_MS = 80
 
 export class Editor {
   readonly view: EditorView
+  /** Zero while the find bar is closed. Each step up gives it the focus. */
+  readonly finding = atom(0)
+  readonly findPanel = document.createElement('div')
   readonly #feed: TextFeed
   readonly #options = new Compartment()
   readonly #colours = new Compartment()
@@ -40,8 +44,21 @@ export class Editor {
       drawSelection(),
       highlightActiveLine(),
       highlightSpecialChars(),
-      search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: 'center' }) }),
-      keymap.of([{ key: 'Ctrl-g', run: gotoLine }, ...searchKeymap, ...standardKeymap]),
+      search({
+        scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: 'center' }),
+        createPanel: () => ({
+          dom: this.findPanel,
+          top: true,
+          mount: () => this.finding.set(1),
+          destroy: () => this.finding.set(0),
+        }),
+      }),
+      keymap.of([
+        { key: 'Ctrl-g', run: gotoLine },
+        { key: 'Mod-f', run: () => this.find() },
+        ...searchKeymap,
+        ...standardKeymap,
+      ]),
       EditorView.domEventObservers({
         scroll: (_, view) => {
           if (!this.#pending) scroll.set(topLine(view))
@@ -81,6 +98,12 @@ export class Editor {
 
   configure(options: Extension): void {
     this.view.dispatch({ effects: this.#options.reconfigure(options) })
+  }
+
+  find(): boolean {
+    openSearchPanel(this.view)
+    this.finding.set(this.finding.get() + 1)
+    return true
   }
 
   goTo({ line, column = 1 }: Place): void {

@@ -3,14 +3,15 @@
  * Scripts and the web are allowed only for the version of the file that the user allowed them for.
  */
 import DOMPurify from 'dompurify'
-import { useCallback, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { Button } from '../../../platform/client/kit/controls.tsx'
+import { Pending, useLoad } from '../../../platform/client/kit/load.tsx'
 import { defineText, useText } from '../../../platform/client/text.ts'
 import { portable, rawUrl, splitName, targetOf } from '../paths.ts'
 import { useScroll } from '../scroll.ts'
 import { remote } from '../state.ts'
 import { followLink, useSource } from './document.ts'
-import { request, Tools, useLoaded, type ViewProps } from './parts.tsx'
+import { request, Tools, type ViewProps } from './parts.tsx'
 
 const text = defineText({
   en: { run: 'Allow scripts and network', stop: 'Block scripts and network' },
@@ -84,18 +85,16 @@ function Frame({
   live,
 }: ViewProps & { source: string; live: boolean }): ReactNode {
   const scroll = useScroll(`preview ${path}`)
-  const { value, otherwise } = useLoaded(
-    useCallback(
-      async (signal) => (live ? livePage(source, path, folder, signal) : inertPage(source, path, folder)),
-      [live, source, path, folder],
-    ),
+  const { value, error } = useLoad(
+    async (signal) => (live ? livePage(source, path, folder, signal) : inertPage(source, path, folder)),
+    source,
   )
   function attach({ contentDocument: page }: HTMLIFrameElement): void {
     page?.defaultView?.scrollTo({ top: scroll.get(), behavior: 'instant' })
     page?.addEventListener('scroll', () => scroll.set(page.defaultView?.scrollY ?? 0))
     page?.addEventListener('click', (event) => followLink(event, page, { chat, path, folder }))
   }
-  if (value === undefined) return otherwise
+  if (value === undefined) return <Pending error={error} />
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- loading is no interaction
     <iframe
@@ -111,9 +110,9 @@ function Frame({
 
 export function Html(props: ViewProps): ReactNode {
   const t = useText(text)
-  const { value: source, otherwise } = useSource(props.info)
+  const { value: source, error } = useSource(props.info)
   const [allowed, setAllowed] = useState<string>()
-  if (source === undefined) return otherwise
+  if (source === undefined) return <Pending error={error} />
   const live = allowed === source
   return (
     <>

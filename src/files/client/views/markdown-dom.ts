@@ -48,7 +48,8 @@ export function renderMarkdown(source: string, path: string, folder: string, web
     ]
     for (const name of ['class', 'href', 'src']) element.removeAttribute(name)
     if (language && element.matches('pre > code')) element.dataset.language = language
-    if (element.matches('input')) Object.assign(element, { type: 'checkbox', disabled: true })
+    if (element.matches('input'))
+      Object.assign(element, { type: 'checkbox', disabled: true, ariaLabel: element.parentElement?.textContent })
     if (link !== null && element.matches('a')) {
       // With its real address, the browser would connect ahead of a click.
       element.setAttribute('href', '#')

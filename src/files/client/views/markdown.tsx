@@ -1,6 +1,7 @@
 /** Rendered Markdown and MDX. */
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { Button } from '../../../platform/client/kit/controls.tsx'
+import { Pending } from '../../../platform/client/kit/load.tsx'
 import { addStyles } from '../../../platform/client/styles.ts'
 import { defineText, useText } from '../../../platform/client/text.ts'
 import { useScroll } from '../scroll.ts'
@@ -76,6 +77,6 @@ function Document({ chat, folder, info: { path }, name, tools, source }: ViewPro
 }
 
 export function Markdown(props: ViewProps): ReactNode {
-  const { value, otherwise } = useSource(props.info)
-  return value === undefined ? otherwise : <Document {...props} source={value} />
+  const { value, error } = useSource(props.info)
+  return value === undefined ? <Pending error={error} /> : <Document {...props} source={value} />
 }

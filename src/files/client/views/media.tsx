@@ -1,10 +1,12 @@
 /** Images, PDF, audio and video, streamed by the browser itself; and a notice for any other binary file. */
 import { Scan } from 'lucide-react'
-import { useCallback, useEffect, useState, type ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
+import { formatSize } from '../../../platform/client/format-size.ts'
 import { IconButton } from '../../../platform/client/kit/controls.tsx'
+import { Pending, useLoad } from '../../../platform/client/kit/load.tsx'
 import { defineText, useText } from '../../../platform/client/text.ts'
 import { versionUrl } from './document.ts'
-import { fetchBytes, formatSize, Notice, Tools, useLoaded, type ViewProps } from './parts.tsx'
+import { fetchBytes, Notice, Tools, type ViewProps } from './parts.tsx'
 
 const text = defineText({
   en: {
@@ -41,21 +43,16 @@ function Picture({ src, alt, onError, onSize }: PictureProps): ReactNode {
 
 function DecodedPicture({ type, ...props }: PictureProps & { type: string }): ReactNode {
   const { src } = props
-  const { value, otherwise } = useLoaded(
-    useCallback(
-      async (signal) => {
-        const [{ decodeImage }, bytes] = await Promise.all([import('./decode-image.ts'), fetchBytes(src, signal)])
-        // An address that is no image makes the element report the failure.
-        return decodeImage(type, bytes).then(
-          (blob) => URL.createObjectURL(blob),
-          () => 'data:,',
-        )
-      },
-      [src, type],
-    ),
-  )
+  const { value, error } = useLoad(async (signal) => {
+    const [{ decodeImage }, bytes] = await Promise.all([import('./decode-image.ts'), fetchBytes(src, signal)])
+    // An address that is no image makes the element report the failure.
+    return decodeImage(type, bytes).then(
+      (blob) => URL.createObjectURL(blob),
+      () => 'data:,',
+    )
+  }, src)
   useEffect(() => () => URL.revokeObjectURL(value ?? ''), [value])
-  return value ? <Picture {...props} src={value} /> : otherwise
+  return value ? <Picture {...props} src={value} /> : <Pending error={error} />
 }
 
 export function Media({ info, name, tools }: ViewProps): ReactNode {

@@ -5,6 +5,7 @@ import { IconButton } from '../../../platform/client/kit/controls.tsx'
 import { toast } from '../../../platform/client/kit/layers.ts'
 import { page } from '../../../platform/client/page.ts'
 import { defineText, useText } from '../../../platform/client/text.ts'
+import { fenced } from '../../../platform/fenced.ts'
 
 const text = defineText({
   en: {
@@ -41,8 +42,7 @@ export function QuoteButton({
       toast(t('long'))
       return page.chats.addToDraft(chat, place)
     }
-    const fence = '`'.repeat(Math.max(2, ...(code.match(/`+/g) ?? []).map(({ length }) => length)) + 1)
-    page.chats.addToDraft(chat, `${place}\n${fence}${/\.(\w+)$/.exec(name)?.[1] ?? ''}\n${code}\n${fence}\n`)
+    page.chats.addToDraft(chat, `${place}\n${fenced(code, /\.(\w+)$/.exec(name)?.[1])}\n`)
   }
   return (
     // Pressing the button must not clear the selection.

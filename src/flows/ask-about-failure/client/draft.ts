@@ -1,7 +1,8 @@
 /** What goes into a composer for a failed command, or for selected output. */
 import { defineText, translator } from '../../../platform/client/text.ts'
+import { fenced } from '../../../platform/fenced.ts'
 import type { FailedCommand, SelectedText } from '../../../terminal/client/types.ts'
-import { excerpt, fenced } from '../../excerpt.ts'
+import { excerpt } from '../../excerpt.ts'
 
 const OUTPUT_CHARS = 8000
 /** The user chose this text, so more of it is kept. */

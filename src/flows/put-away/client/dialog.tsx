@@ -1,11 +1,12 @@
 /** Says what putting a desk away will stop, save and delete, and then does it. */
 import type { ReactNode } from 'react'
 import { showLayer, toast } from '../../../platform/client/kit/layers.ts'
+import { Pending, useLoad } from '../../../platform/client/kit/load.tsx'
+import { Paths, TaskDialog } from '../../../platform/client/kit/task-dialog.tsx'
 import { page, useObservable } from '../../../platform/client/page.ts'
 import { dock } from '../../../platform/client/panels/layout.ts'
 import { defineText, useText } from '../../../platform/client/text.ts'
 import type { Subject } from '../../../worktree/client/extensions.ts'
-import { Paths, Pending, TaskDialog, useLoad } from '../../../worktree/client/parts.tsx'
 import type { Target } from '../protocol.ts'
 import { remote } from './remote.ts'
 
@@ -60,7 +61,7 @@ function PutAwayDialog({ target, onClose }: { target: Target; onClose: () => voi
       <Pending {...loaded} />
       {plan && (
         <>
-          {plan.working && <p className="dd-wt-text dd-error">{t('working')}</p>}
+          {plan.working && <p className="dd-text dd-error">{t('working')}</p>}
           {plan.kept.map(({ branch, chats }) => (
             <Paths
               key={branch}
@@ -73,7 +74,7 @@ function PutAwayDialog({ target, onClose }: { target: Target; onClose: () => voi
           {(['terminals', 'kernels'] as const).map(
             (kind) =>
               plan[kind] > 0 && (
-                <p key={kind} className="dd-wt-text">
+                <p key={kind} className="dd-text">
                   {t(kind, { n: plan[kind] })}
                 </p>
               ),

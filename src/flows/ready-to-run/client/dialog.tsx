@@ -1,12 +1,39 @@
 /** Where the user reads, edits and confirms a project's set-up command. */
 import { useEffect, useState, type ReactNode } from 'react'
 import { Button, Input } from '../../../platform/client/kit/controls.tsx'
-import { Dialog } from '../../../platform/client/kit/dialog.tsx'
+import { CancelButton, Dialog } from '../../../platform/client/kit/dialog.tsx'
 import { showError, showLayer } from '../../../platform/client/kit/layers.ts'
-import { useText } from '../../../platform/client/text.ts'
+import { defineText, useText } from '../../../platform/client/text.ts'
 import type { Subject } from '../../../worktree/client/extensions.ts'
 import type { SetUpView } from '../protocol.ts'
-import { remote, text } from './state.ts'
+import { confirmCommand, remote } from './state.ts'
+
+const text = defineText({
+  en: {
+    title: 'Set-up command',
+    about: 'It runs in each new worktree of this project, in the sandbox of that worktree’s chat.',
+    command: 'Command',
+    none: 'Leave empty for none',
+    suggested: 'The lockfile suggests',
+    caches: 'Beyond the sandbox, it may write only to these caches:',
+    noCaches: 'It may write only where the chat’s own commands may.',
+    finding: 'Looking for caches…',
+    save: 'Confirm',
+    saveAndRun: 'Confirm and run',
+  },
+  zh: {
+    title: '初始化命令',
+    about: '它会在此项目的每个新工作树中运行，并受该工作树所属对话的沙箱限制。',
+    command: '命令',
+    none: '留空表示不运行',
+    suggested: '根据锁文件建议使用',
+    caches: '除沙箱允许的位置外，它只能写入以下缓存：',
+    noCaches: '它只能写入对话自身的命令可写的位置。',
+    finding: '正在查找缓存…',
+    save: '确认',
+    saveAndRun: '确认并运行',
+  },
+})
 
 /** Finding a cache can start its package manager. */
 const TYPING_PAUSE_MS = 300
@@ -44,7 +71,7 @@ function Form({ chat, worktree, view, onClose }: Subject & { view: SetUpView; on
   const canRun = chat !== undefined && command !== '' && worktree.state === 'ready' && view.run?.state !== 'running'
 
   async function save(andRun: boolean): Promise<void> {
-    await remote.call('confirm', { worktree: worktree.path, command, name: t('name') })
+    await confirmCommand(worktree.path, command)
     if (andRun && chat) await remote.call('run', { chat })
     onClose()
   }
@@ -58,9 +85,7 @@ function Form({ chat, worktree, view, onClose }: Subject & { view: SetUpView; on
 
   const footer = (
     <>
-      <Button variant="outline" onClick={onClose}>
-        {t('cancel')}
-      </Button>
+      <CancelButton onClick={onClose} />
       <Button variant={canRun ? 'outline' : 'primary'} onClick={() => submit(false)}>
         {t('save')}
       </Button>
@@ -72,7 +97,13 @@ function Form({ chat, worktree, view, onClose }: Subject & { view: SetUpView; on
     </>
   )
   return (
-    <Dialog title={t('title')} description={t('about')} footer={footer} onClose={onClose}>
+    <Dialog
+      title={t('title')}
+      description={t('about')}
+      footer={footer}
+      onSubmit={() => submit(canRun)}
+      onClose={onClose}
+    >
       <div className="dd-set-up-form">
         <Input
           data-autofocus
@@ -81,7 +112,6 @@ function Form({ chat, worktree, view, onClose }: Subject & { view: SetUpView; on
           spellCheck={false}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
-          onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && submit(canRun)}
         />
         {suggestion && suggestion !== command && (
           <div className="dd-muted">

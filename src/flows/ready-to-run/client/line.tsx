@@ -2,12 +2,11 @@
 import { Check, TriangleAlert, Wrench } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import { showError } from '../../../platform/client/kit/layers.ts'
-import '../../../platform/client/kit/widgets.ts'
 import { localize, translator, useText } from '../../../platform/client/text.ts'
 import type { TerminalUi } from '../../../terminal/client/types.ts'
 import type { Subject } from '../../../worktree/client/extensions.ts'
 import type { SetUpView } from '../protocol.ts'
-import { remote, text } from './state.ts'
+import { confirmCommand, remote, text } from './state.ts'
 
 const t = translator(text)
 
@@ -33,7 +32,7 @@ function lineOf(view: SetUpView, subject: Subject, terminal: TerminalUi): Line |
   if (view.asks) {
     const actions: Line['actions'] = [
       ['review', async () => (await import('./dialog.tsx')).editCommand(subject)],
-      ['decline', () => remote.call('confirm', { worktree: worktree.path, command: '', name: t('name') })],
+      ['decline', () => confirmCommand(worktree.path, '')],
     ]
     return { words: t(command ? 'changed' : 'offer'), command: suggestion, actions }
   }

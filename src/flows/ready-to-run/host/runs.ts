@@ -1,7 +1,7 @@
 /** How the set-up stands in each worktree, and what its agent is told about that. */
 import * as z from 'zod'
+import { fenced } from '../../../platform/fenced.ts'
 import type { Store } from '../../../platform/host/store.ts'
-import { fenced } from '../../excerpt.ts'
 import type { Tell } from '../../../platform/host/lasting-notes.ts'
 import { run, type Run } from '../protocol.ts'
 

@@ -4,12 +4,13 @@ import { Button } from '../../../platform/client/kit/controls.tsx'
 import { Dialog } from '../../../platform/client/kit/dialog.tsx'
 import { Guarded } from '../../../platform/client/kit/guarded.tsx'
 import { toast } from '../../../platform/client/kit/layers.ts'
+import { Pending, useLoad } from '../../../platform/client/kit/load.tsx'
+import { Paths, TaskDialog } from '../../../platform/client/kit/task-dialog.tsx'
 import { useChat } from '../../../platform/client/page.ts'
 import { useText } from '../../../platform/client/text.ts'
 import type { SideChat } from '../../../side-chat/protocol.ts'
 import { Obstacles } from '../../../worktree/client/home-dialogs.tsx'
 import type { WorktreeUi } from '../../../worktree/client/index.tsx'
-import { Paths, Pending, TaskDialog, useLoad } from '../../../worktree/client/parts.tsx'
 import type { Outcome } from '../../../worktree/protocol.ts'
 import { remote } from './remote.ts'
 import { text } from './text.ts'
@@ -78,12 +79,12 @@ function Adoption({ side: { id, parent }, working, onClose }: Props & { working:
   return (
     <TaskDialog {...words} ready={ready} run={run} onClose={onClose}>
       <Pending {...loaded} />
-      {working && <p className="dd-wt-text dd-error">{t('working')}</p>}
-      {ready && parentWorking && <p className="dd-wt-text">{t('parentWorking')}</p>}
+      {working && <p className="dd-text dd-error">{t('working')}</p>}
+      {ready && parentWorking && <p className="dd-text">{t('parentWorking')}</p>}
       {outcome && <Obstacles outcome={outcome} />}
-      {conflicts.length > 0 && <p className="dd-wt-text">{t('conflictHelp')}</p>}
+      {conflicts.length > 0 && <p className="dd-text">{t('conflictHelp')}</p>}
       {!blocked && <Paths title={t('files', { n: files.length })} paths={files} />}
-      {outcome && !blocked && !working && files.length === 0 && <p className="dd-wt-text">{t('nothing')}</p>}
+      {outcome && !blocked && !working && files.length === 0 && <p className="dd-text">{t('nothing')}</p>}
     </TaskDialog>
   )
 }
@@ -96,7 +97,7 @@ export function DiscardDialog({ side: { id }, onClose }: Props): ReactNode {
   return (
     <TaskDialog {...words} ready={Boolean(loaded.value)} run={run} onClose={onClose}>
       <Pending {...loaded} />
-      {loaded.value?.shared && <p className="dd-wt-text">{t('shared')}</p>}
+      {loaded.value?.shared && <p className="dd-text">{t('shared')}</p>}
       <Paths title={t('dropped')} paths={loaded.value?.dropped ?? []} />
     </TaskDialog>
   )

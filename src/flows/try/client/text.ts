@@ -43,7 +43,7 @@ export const text = defineText({
     nothing: '主对话的文件夹已包含此尝试的全部更改。',
     working: '此尝试仍在运行。请等待其完成，或先停止它。',
     parentWorking: '主对话正在运行，将在下一步得知这些更改。',
-    conflictHelp: '请撤销主对话对这些文件的更改，或让此尝试避开它们。',
+    conflictHelp: '请还原主对话对这些文件的更改，或让此尝试避开它们。',
     done: '已采纳 {n} 个文件',
     discardTitle: '放弃此尝试',
     discardAbout: '停止此尝试，保存其文件并释放工作树。从已关闭的侧边对话中重新打开即可恢复。',

@@ -1,7 +1,7 @@
 /** Where an attempt shows: while it starts, above its transcript, and in the list of worktrees. */
 import { GitFork } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button } from '../../../platform/client/kit/controls.tsx'
+import { Button, Spinner } from '../../../platform/client/kit/controls.tsx'
 import { showError, showLayer } from '../../../platform/client/kit/layers.ts'
 import { useChat } from '../../../platform/client/page.ts'
 import { addStyles } from '../../../platform/client/styles.ts'
@@ -23,7 +23,7 @@ export function Starting({ chat }: { chat: string }): ReactNode {
   const t = useText(text)
   return (
     <div className="dd-try-starting">
-      <progress className="dd-spinner" aria-label={t('starting')} />
+      <Spinner />
       <output>{t('starting')}</output>
       <Button variant="ghost" size="sm" onClick={() => void remote.call('cancel', { chat }).catch(showError)}>
         {t('cancel')}

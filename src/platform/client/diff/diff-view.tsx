@@ -29,7 +29,7 @@ const text = defineText({
     diff: '差异',
     split: '并排显示',
     same: '没有不同的行。',
-    fold: '{count} 行未改动',
+    fold: '{count} 行未更改',
     binary: '二进制',
     added: '新增',
     deleted: '已删除',
@@ -43,8 +43,6 @@ const numberOf = (line?: Line): number | undefined => line && line.side.firstNum
 export type DiffViewProps = DiffSource & {
   /** Without it, the view fills a flex column. */
   maxHeight?: number
-  /** Goes in the bar above the diff. `false` leaves the bar out. */
-  bar?: ReactNode
   /** Where to start, and where the user has scrolled to, in pixels. */
   scroll?: { get(): number; set(top: number): void }
 }
@@ -75,7 +73,7 @@ function Cell({ row, side, colours, both }: { row: Pair; side: 'old' | 'new'; co
   )
 }
 
-/** Switches every diff between unified and side by side. The view's own bar has one. */
+/** Switches every diff between unified and side by side. */
 export function LayoutButton(): ReactNode {
   const split = useObservable(sideBySide)
   return (
@@ -85,7 +83,7 @@ export function LayoutButton(): ReactNode {
   )
 }
 
-export function DiffView({ maxHeight, bar, scroll, ...source }: DiffViewProps): ReactNode {
+export function DiffView({ maxHeight, scroll, ...source }: DiffViewProps): ReactNode {
   const t = useText(text)
   const split = useObservable(sideBySide)
   const {
@@ -146,14 +144,6 @@ export function DiffView({ maxHeight, bar, scroll, ...source }: DiffViewProps): 
 
   return (
     <div className="dd-diff" style={{ maxHeight }}>
-      {bar !== false && (
-        <div className="dd-diff-bar">
-          <span className="dd-added">+{diff.counts[0]}</span>
-          <span className="dd-removed">−{diff.counts[1]}</span>
-          <span className="dd-grow dd-muted">{bar}</span>
-          <LayoutButton />
-        </div>
-      )}
       {rows.length === 0 && <div className="dd-empty">{t('same')}</div>}
       <section
         ref={scroller}

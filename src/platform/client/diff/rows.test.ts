@@ -50,6 +50,6 @@ test('a real git patch keeps its renames, binary files, odd names and missing ne
     { name: 'new.txt', from: 'old.txt' },
     { name: '中 文.sql' },
   ])
-  expect([sideOf(rows, 'old'), sideOf(rows, 'new'), diff.counts]).toEqual(['-- a\nb\n', 'b\nc', [1, 1]])
+  expect([sideOf(rows, 'old'), sideOf(rows, 'new')]).toEqual(['-- a\nb\n', 'b\nc'])
   expect(readDiff({ patch: '' }).blocks).toEqual([])
 })

@@ -1,6 +1,6 @@
 /** Turns a pair of texts, or a git patch, into the flat rows that the diff view windows over. */
 import { parsePatch, type StructuredPatch } from 'diff'
-import { countEdits, diffLines, splitLines } from '../../line-diff.ts'
+import { diffLines, splitLines } from '../../line-diff.ts'
 
 /** `name` chooses the syntax colours. */
 export type DiffSource = { before: string; after: string; name?: string } | { patch: string }
@@ -24,7 +24,6 @@ type Block =
 
 export interface Diff {
   blocks: Block[]
-  counts: [added: number, removed: number]
   /** A patch has no more context to show. */
   whole: boolean
 }
@@ -56,10 +55,10 @@ function ofTexts(before: string, after: string, name: string): Diff {
     upTo('change', edit.oldEnd, edit.newEnd)
   }
   if (edits.length > 0) upTo('same', old.lines.length, now.lines.length)
-  return { blocks, counts: countEdits(edits), whole: true }
+  return { blocks, whole: true }
 }
 
-function addFile({ oldFileName, newFileName, hunks, isBinary }: StructuredPatch, { blocks, counts }: Diff): void {
+function addFile({ oldFileName, newFileName, hunks, isBinary }: StructuredPatch, { blocks }: Diff): void {
   const [from, to] = [oldFileName, newFileName].map((path) =>
     path === '/dev/null' ? undefined : path?.replace(/^[ab]\//, ''),
   )
@@ -83,14 +82,13 @@ function addFile({ oldFileName, newFileName, hunks, isBinary }: StructuredPatch,
       }
       if (line[0] !== '+') block.oldCount = old.lines.push(text) - block.oldAt
       if (line[0] !== '-') block.newCount = now.lines.push(text) - block.newAt
-      if (kind === 'change') counts[line[0] === '+' ? 0 : 1]++
     }
   }
 }
 
 export function readDiff(source: DiffSource): Diff {
   if (!('patch' in source)) return ofTexts(source.before, source.after, source.name ?? '')
-  const diff: Diff = { blocks: [], counts: [0, 0], whole: false }
+  const diff: Diff = { blocks: [], whole: false }
   for (const file of parsePatch(source.patch)) addFile(file, diff)
   return diff
 }

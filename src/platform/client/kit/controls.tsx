@@ -2,6 +2,7 @@
 import type { ButtonHTMLAttributes, ReactNode } from 'react'
 import type { ButtonProps, InputProps, TooltipProps } from '../../../dsh/ports/client/look.ts'
 import { page } from '../page.ts'
+import { localize } from '../text.ts'
 
 const TOOLTIP_DELAY_MS = 400
 
@@ -15,6 +16,10 @@ export function Input(props: InputProps): ReactNode {
 
 export function Tooltip(props: TooltipProps): ReactNode {
   return <page.look.components.Tooltip side="bottom" delayMs={TOOLTIP_DELAY_MS} {...props} />
+}
+
+export function Spinner(): ReactNode {
+  return <progress className="dd-spinner" aria-label={localize({ en: 'Loading', zh: '加载中' })} />
 }
 
 /** A button that shows only its icon. `label` is its tooltip and its accessible name. */

@@ -2,7 +2,7 @@
 import { Component, lazy, Suspense, type ComponentType, type ReactNode } from 'react'
 import { Failure } from '../../failure.ts'
 import { localize } from '../text.ts'
-import { Button } from './controls.tsx'
+import { Button, Spinner } from './controls.tsx'
 
 /** With `panel`, an error is shown and loading has a spinner; without it the component just stays away. */
 export class Guarded extends Component<{ panel?: boolean; children: ReactNode }, { failure?: Failure }> {
@@ -15,8 +15,20 @@ export class Guarded extends Component<{ panel?: boolean; children: ReactNode },
   override render(): ReactNode {
     const { panel, children } = this.props
     const { failure } = this.state
-    const spinner = <progress className="dd-spinner" aria-label={localize({ en: 'Loading', zh: '加载中' })} />
-    if (!failure) return <Suspense fallback={panel && <div className="dd-empty">{spinner}</div>}>{children}</Suspense>
+    if (!failure)
+      return (
+        <Suspense
+          fallback={
+            panel && (
+              <div className="dd-empty">
+                <Spinner />
+              </div>
+            )
+          }
+        >
+          {children}
+        </Suspense>
+      )
     return (
       panel && (
         <div className="dd-empty" role="alert">

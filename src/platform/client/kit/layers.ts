@@ -30,6 +30,10 @@ export function toast(text: string, error = false): void {
   setTimeout(() => toasts.set(toasts.get().filter((other) => other.key !== key)), error ? ERROR_TOAST_MS : TOAST_MS)
 }
 
+export function copyPath(path: string): void {
+  navigator.clipboard.writeText(path).then(() => toast(localize({ en: 'Path copied', zh: '已复制路径' })), showError)
+}
+
 /** Ends an action that the user started: `action().catch(showError)`. A cancellation shows nothing. */
 export function showError(error: unknown): void {
   if (!(error instanceof DOMException && error.name === 'AbortError')) toast(localize(Failure.from(error).text), true)

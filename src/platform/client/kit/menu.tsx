@@ -3,9 +3,7 @@ import { useEffect, type KeyboardEvent, type ReactNode } from 'react'
 import { page } from '../page.ts'
 import { showError, showLayer } from './layers.ts'
 
-export type MenuItem =
-  | { label: string; icon?: ReactNode; disabled?: boolean; danger?: boolean; checked?: boolean; run: () => unknown }
-  | 'separator'
+export type MenuItem = { label: string; icon?: ReactNode; disabled?: boolean; run: () => unknown } | 'separator'
 
 interface MenuProps {
   at: DOMRect
@@ -49,7 +47,6 @@ function Menu({ at, items, close }: MenuProps): ReactNode {
         items={items.map((item, index) =>
           item === 'separator' ? { id: `${index}`, type: item } : { ...item, id: `${index}` },
         )}
-        selectedId={`${items.findIndex((item) => item !== 'separator' && item.checked)}`}
         onSelect={(id) => close(items[Number(id)])}
         onClose={() => close()}
       />

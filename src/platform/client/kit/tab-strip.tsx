@@ -1,6 +1,6 @@
 /** A row of closable tabs. Arrow keys, Home and End move between them, and Delete closes one. */
 import { X } from 'lucide-react'
-import type { HTMLAttributes, KeyboardEvent, ReactNode } from 'react'
+import { useEffect, useRef, type HTMLAttributes, type KeyboardEvent, type ReactNode } from 'react'
 import { useLocalize } from '../text.ts'
 import './widgets.ts'
 
@@ -21,6 +21,15 @@ interface TabStripProps {
 
 export function TabStrip({ label, tabs, active, onSelect, onClose }: TabStripProps): ReactNode {
   const localize = useLocalize()
+  const strip = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    const row = strip.current!
+    const sizes = new ResizeObserver(() =>
+      row.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
+    )
+    sizes.observe(row)
+    return () => sizes.disconnect()
+  }, [active, tabs.length])
 
   function onKeyDown(event: KeyboardEvent<HTMLDivElement>, { key, props }: TabItem, index: number): void {
     props?.onKeyDown?.(event)
@@ -35,7 +44,13 @@ export function TabStrip({ label, tabs, active, onSelect, onClose }: TabStripPro
   }
 
   return (
-    <div className="dd-tabs" role="tablist" aria-label={label}>
+    <div
+      ref={strip}
+      className="dd-tabs"
+      role="tablist"
+      aria-label={label}
+      onWheel={({ deltaY }) => strip.current?.scrollBy(deltaY, 0)}
+    >
       {tabs.map((tab, index) => (
         <div
           {...tab.props}

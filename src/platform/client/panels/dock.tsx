@@ -11,7 +11,13 @@ const text = defineText({
   en: { dock: 'Bottom panel', resize: 'Resize the bottom panel' },
   zh: { dock: '底部面板', resize: '调整底部面板大小' },
 })
-const extent: Extent = { size: remembered('dock-height', 280), axis: 'y', min: 120, spare: 260 }
+const extent: Extent = {
+  size: remembered('dock-height', 0),
+  usual: () => Math.min(280, innerHeight / 3),
+  axis: 'y',
+  min: 120,
+  spare: 260,
+}
 
 export function Dock({
   chat,

@@ -1,6 +1,6 @@
 /** Which panels are open in each chat. It is remembered in this browser. */
 import { useObservable } from '../page.ts'
-import { remembered } from '../remembered.ts'
+import { remembered, setEntry } from '../remembered.ts'
 
 /** A tab of the right column. `key` tells tabs of one kind apart. */
 export interface Tab {
@@ -15,7 +15,6 @@ export interface Layout {
   active?: Tab
 }
 
-const MAX_CHATS = 200
 const CLOSED: Layout = { tabs: [] }
 const layouts = remembered<Record<string, Layout>>('layouts', {})
 
@@ -29,8 +28,7 @@ export function useLayout(chat: string): Layout {
 }
 
 function update(chat: string, change: Partial<Layout>): void {
-  const others = Object.entries(layouts.get()).filter(([id]) => id !== chat)
-  layouts.set({ ...Object.fromEntries(others.slice(-MAX_CHATS)), [chat]: { ...layoutOf(chat), ...change } })
+  setEntry(layouts, chat, { ...layoutOf(chat), ...change })
 }
 
 export const dock = {

@@ -4,7 +4,9 @@ import { useSyncExternalStore, type ReactNode } from 'react'
 import { useObservable } from '../page.ts'
 
 export interface Extent {
+  /** Zero until the user has chosen one. */
   size: WritableAtom<number>
+  usual(): number
   axis: 'x' | 'y'
   min: number
   /** What the rest of the page keeps. */
@@ -25,7 +27,7 @@ const clamp = (extent: Extent, size: number): number => Math.round(Math.max(exte
 /** The remembered size, as far as the window allows it now. */
 export function useSize(extent: Extent): number {
   useSyncExternalStore(onResize, () => windowSize(extent))
-  return clamp(extent, useObservable(extent.size))
+  return clamp(extent, useObservable(extent.size) || extent.usual())
 }
 
 export function Resizer({ extent, label }: { extent: Extent; label: string }): ReactNode {

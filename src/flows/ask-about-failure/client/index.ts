@@ -1,6 +1,4 @@
 /** From a failed command, or selected output, to a draft in a composer. Nothing is sent until the user sends it. */
-import { MessageSquareShare, MessagesSquare } from 'lucide-react'
-import type { ReactNode } from 'react'
 import type { Scope } from '../../../dsh/ports/scope.ts'
 import { defineFeature } from '../../../platform/client/feature.ts'
 import { page } from '../../../platform/client/page.ts'
@@ -12,9 +10,8 @@ import type { Action, FailedCommand, SelectedText, TerminalUi } from '../../../t
 
 type Put = (chat: string, draft: string) => unknown
 
-function offer(scope: Scope, ui: TerminalUi, label: Localized, icon: ReactNode, put: Put): void {
+function offer(scope: Scope, ui: TerminalUi, label: Localized, put: Put): void {
   const action: Action<FailedCommand | SelectedText> = {
-    icon,
     label: () => localize(label),
     run: async (target) => put(target.chat, (await import('./draft.ts')).draftOf(target)),
   }
@@ -27,7 +24,7 @@ export const askInSideChat = defineFeature({
   uses: { terminal, sideChat },
   start({ scope, uses }) {
     const label = { en: 'Ask in side chat', zh: '在侧边对话中提问' }
-    offer(scope, uses.terminal, label, <MessagesSquare />, (chat, draft) => uses.sideChat.open(chat, { draft }))
+    offer(scope, uses.terminal, label, (chat, draft) => uses.sideChat.open(chat, { draft }))
   },
 })
 
@@ -36,6 +33,6 @@ export const sendToAgent = defineFeature({
   uses: { terminal },
   start({ scope, uses }) {
     const label = { en: 'Send to agent', zh: '发送给智能体' }
-    offer(scope, uses.terminal, label, <MessageSquareShare />, (chat, draft) => page.chats.addToDraft(chat, draft))
+    offer(scope, uses.terminal, label, (chat, draft) => page.chats.addToDraft(chat, draft))
   },
 })
