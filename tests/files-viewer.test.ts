@@ -102,7 +102,7 @@ test('a document runs no script with DSH’s origin, and reaches the web only wh
 <p style="background: url(${web}/style)">styled</p><video poster="${web}/poster"></video><img srcset="${web}/set 1x">`
   const { page, folder, says } = await showing({
     'img/红 色.png': media['red.png'],
-    'docs/a.md': `---\ntitle: A\n---\n# Title\n\n![near](<../img/红 色.png>) ![far](${web}/image) [next](b.mdx) [code](../app.js#L2)\n\n\`\`\`js\nconst a = 1\n\`\`\`\n\n${markup}`,
+    'docs/a.md': `---\ntitle: A\n---\n# Title\n\n![near](<../img/红 色.png>) ![far](${web}/image) [next](b.mdx) [code](../app.js#L2)\n\n- [x] done\n\n\`\`\`js\nconst a = 1\n\`\`\`\n\n${markup}`,
     'docs/b.mdx': `import { Card } from './card'\n\n<Card>\n\n## Inside\n\n</Card>\n`,
     'page.html': `<!doctype html><meta http-equiv="refresh" content="0;${web}/refresh"><link rel="stylesheet" href="look.css">
       <h1>Hello</h1><img alt="near" src="img/红 色.png">${markup}<script src="app.js"></script>`,
@@ -115,6 +115,7 @@ test('a document runs no script with DSH’s origin, and reaches the web only wh
   await openFile(page, 'docs/a.md')
   await width(viewer(page).getByAltText('near'))
   await viewer(page).locator('pre .dd-keyword').first().waitFor()
+  await viewer(page).getByRole('checkbox', { name: 'done' }).waitFor()
   await viewer(page).getByText('trap').click()
   await viewer(page).getByRole('link', { name: 'next' }).click()
   await viewer(page).getByRole('heading', { name: 'Inside' }).waitFor()

@@ -6,6 +6,7 @@ import { fileRows, listed, openFile, openFiles, viewer } from '../dev/driver/fil
 import { git } from '../dev/driver/folders.ts'
 import { bash, call, runCode, textOf, write } from '../dev/driver/model.ts'
 import { newSide } from '../dev/driver/side-chats.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const desk = setUpDesk()
@@ -71,7 +72,7 @@ test('every route to a change is listed once, in order, with its author, and sur
 
   await page.getByLabel('Changes to show').selectOption('1')
   await expect.poll(() => listed(page)).toEqual([rows[0], 'Modified app.js agent +1 −1'])
-  await openFile(page, 'app.js', 'Diff')
+  await openFile(page, 'app.js')
   await expect.poll(() => viewer(page).locator('del, ins').allInnerTexts()).toEqual(['two', 'three'])
   await button(page, 'Side by side').click()
   await expect.poll(() => viewer(page).locator('.dd-diff-row:has(del):has(ins)').count()).toBe(1)
@@ -140,6 +141,10 @@ test('the open file follows the disk and keeps its place, and its lines can be f
   await button(page, 'Find').click()
   await page.keyboard.type('n880\n')
   await viewer(page).locator('.cm-searchMatch-selected').waitFor()
+  await expectAccessible(page)
+  await page.keyboard.type('x')
+  await viewer(page).getByText('No results').waitFor()
+  await page.keyboard.press('Escape')
   await button(page, 'Wrap lines').click()
   await viewer(page).locator('.cm-lineWrapping').waitFor()
   await button(page, 'Copy path').click()
@@ -188,6 +193,7 @@ test('a revert takes only what is ticked, tells the agent even after a restart, 
     .getByRole('group', { name: /^Only seen/ })
     .getByText('c.txt')
     .waitFor()
+  await expectAccessible(page)
   await button(dialog, 'Revert (2)').click()
   await expect.poll(disk).toEqual(['a\r\n', 'mine', false, false])
   await dialog.waitFor({ state: 'detached' })

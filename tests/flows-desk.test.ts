@@ -11,6 +11,7 @@ import { attachTab } from '../dev/driver/terminal-socket.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
 import { isRunning } from '../dev/driver/processes.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 import { cell } from './support/repl.ts'
 
@@ -67,7 +68,7 @@ test('an attempt gets the files and variables, and is compared, discarded, resto
   await button(bar, 'Compare').click()
   await dialog(page).getByText('table', { exact: true }).waitFor()
   expect(await dialog(page).locator('summary').count()).toBe(1)
-  await screenshot(page, 'try-compare')
+  await expectAccessible(page)
   await button(dialog(page), 'Discard…').click()
   await dialog(page).getByText('build/').waitFor()
   await button(dialog(page), 'Discard').click()
@@ -174,7 +175,7 @@ test('a desk stays put away on screen and across a restart, and comes back whole
   await page.getByRole('menuitem', { name: 'Put away' }).click()
   await dialog(page).getByText('build/').waitFor()
   expect(await dialog(page).innerText()).toMatch(/sleep 602[^]*sleep 601[^]*history: 1[^]*variables: \d[^]*runs\.txt/)
-  await screenshot(page, 'put-away')
+  await expectAccessible(page)
   await button(dialog(page), 'Put away').click()
   await page.getByText('The desk is put away').waitFor()
   await screenshot(page, 'put-away-done')

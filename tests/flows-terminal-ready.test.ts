@@ -9,6 +9,7 @@ import { bash, runCode, textOf } from '../dev/driver/model.ts'
 import { isRunning } from '../dev/driver/processes.ts'
 import { openTerminal, plainShell, terminalIn } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const shell = plainShell()
@@ -46,7 +47,7 @@ test('a suggested command runs only once confirmed, in the sandbox, and is asked
   await screenshot(page, 'set-up-offer')
   await click(line(page), 'Review…')
   await expect.poll(() => page.getByRole('dialog').getByRole('listitem').allInnerTexts()).toEqual([cache, logs])
-  await screenshot(page, 'set-up-dialog')
+  await expectAccessible(page)
   expect(existsSync(join(folder, 'installed'))).toBe(false)
   await page.keyboard.press('Enter')
   await line(page).getByText('Set up', { exact: true }).waitFor()
@@ -94,7 +95,7 @@ test('the agent learns of a failure, a stop, narrowed rights and a crash, and no
   await chat.run(bash('touch fail'))
   const page = await desk.open({ chat: chat.id })
   await line(page).getByText('Set-up failed with exit status 3').waitFor()
-  await screenshot(page, 'set-up-failed')
+  await expectAccessible(page)
   expect(await heard(chat)).toContain('failed with exit status 3. Its output:\n```\nno compiler\n```')
 
   const again = async (count: number) => {

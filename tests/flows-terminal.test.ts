@@ -10,6 +10,7 @@ import { call, textOf } from '../dev/driver/model.ts'
 import { newSide, sideComposer } from '../dev/driver/side-chats.ts'
 import { openTerminal, plainShell } from '../dev/driver/terminal.ts'
 import { until } from '../dev/driver/until.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const shell = plainShell()
@@ -54,7 +55,7 @@ test('a failure from before a restart becomes a draft for either chat, and its p
   }
   await composer(page).fill('Why?')
   await openMenu()
-  await screenshot(page, 'failure-menu')
+  await expectAccessible(page)
   await choose(page, 'Send to agent')
   await expect.poll(() => composer(page).inputValue()).toContain('300:7')
   const draft = await composer(page).inputValue()
@@ -85,7 +86,7 @@ test('a failure from before a restart becomes a draft for either chat, and its p
   await page.mouse.down()
   await page.mouse.up()
   await viewer(page).getByText('line300').waitFor()
-  await screenshot(page, 'open-path')
+  await expectAccessible(page)
 
   await desk.configure('side-chat', { enabled: false })
   await page.getByRole('button', { name: 'Side chat', exact: true }).waitFor({ state: 'detached' })
@@ -109,7 +110,7 @@ test('the agent lists, reads and waits on shared tabs, sees no other, and keeps 
   await toggleSharing(page, 1)
   await toggleSharing(page, 3)
   await tab(page, 3).click()
-  await screenshot(page, 'shared-tabs')
+  await expectAccessible(page)
   const [list, hidden, secret, absent] = await chat.run(read(), read({ tab: 1 }), read({ tab: 2 }), read({ tab: 9 }))
   expect(list).toBe(`tab 1: bash, in ${folder}\ntab 3: bash, in ${folder}`)
   expect(hidden).toMatch(/no-such-file.*No such file/)

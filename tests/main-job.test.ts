@@ -42,6 +42,10 @@ test('a chat gets a worktree, a terminal, its files, a side chat and a REPL', as
   await openFile(page, 'plan.md')
   await viewer(page).getByRole('heading', { name: 'The plan' }).waitFor()
   await screenshot(page, 'main-job-files')
+  // DSH keeps its sidebar, and the transcript its end.
+  await page.getByText('Workspaces', { exact: true }).waitFor()
+  const view = page.locator('#root [data-conversation-scroll]')
+  await expect.poll(() => view.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight)).toBeLessThan(2)
 
   desk.model.script('why?', [
     ({ raw }) => `Because of the ${/(\w+) release/.exec(raw.split('Write the plan')[1])?.[1]}.`,

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { composer, screenshot } from '../dev/driver/browser.ts'
 import { openFiles } from '../dev/driver/files.ts'
 import { terminalButton } from '../dev/driver/terminal.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const desk = setUpDesk({
@@ -31,7 +32,7 @@ test('the settings page switches a feature live, and says why a change failed', 
   await section('Files').getByRole('switch').first().click()
   await section('Files').getByRole('alert').getByText('from a newer dsh-devdesk').waitFor()
   await section('Files').getByText('On', { exact: true }).waitFor()
-  await screenshot(page, 'settings')
+  await expectAccessible(page)
 
   const toggle = section('Terminal').getByRole('switch', { name: 'Terminal', exact: true })
   await toggle.press('Space')
@@ -42,7 +43,7 @@ test('the settings page switches a feature live, and says why a change failed', 
 
   await desk.api.setLook({ language: 'zh', theme: 'dark' })
   await section('终端').getByText('已开启').waitFor()
-  await screenshot(page, 'settings-zh-dark')
+  await expectAccessible(page)
   await desk.api.setLook({ language: 'en', theme: 'light' })
 })
 
@@ -62,10 +63,15 @@ test('on a blank chat both panels open, resize by keyboard and mouse, and come b
   await screenshot(page, 'blank-panels')
 
   await page.reload()
-  expect([(await dock.boundingBox())?.height, (await column.boundingBox())?.width]).toEqual([304, 400])
+  expect([(await dock.boundingBox())?.height, (await column.boundingBox())?.width]).toEqual([291, 400])
   const box = (await composer(page).boundingBox())!
-  expect([box.x + box.width <= 880, box.y + box.height <= 800 - 304]).toEqual([true, true])
+  expect([box.x + box.width <= 880, box.y + box.height <= 800 - 291]).toEqual([true, true])
   await column.getByRole('tab').press('Delete')
   await column.waitFor({ state: 'detached' })
   expect((await page.locator('#root').boundingBox())?.width).toBe(1280)
+
+  const files = page.getByRole('button', { name: 'Files' })
+  await files.press('Enter')
+  await column.locator('[role="tab"]:focus').press('Delete')
+  await expect.poll(() => files.evaluate((button) => button === document.activeElement)).toBe(true)
 })

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { screenshot } from '../dev/driver/browser.ts'
 import { call, runCode } from '../dev/driver/model.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 import { cell, startCell } from './support/repl.ts'
 
@@ -30,7 +30,7 @@ test('the Variables tab follows the kernel, and can interrupt, wake and reset it
   expect(await row('users').getByLabel('Survives a restart').count()).toBe(1)
   expect(await row('pending').innerText()).toMatch(/Lost on a restart: .*Promise/)
   expect(await row('markup').innerText()).toContain('<img src=x>')
-  await screenshot(page, 'repl-variables')
+  await expectAccessible(page)
   expect(await cell(chat, 'const fresh = reads; fresh')).toBe('0')
   await page.getByLabel('Filter by name').fill('FRE')
   await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining('fresh')])
@@ -42,7 +42,7 @@ test('the Variables tab follows the kernel, and can interrupt, wake and reset it
 
   await desk.configure('repl', { idleSeconds: 1 })
   await button(page, 'Load variables').waitFor()
-  await screenshot(page, 'repl-asleep')
+  await expectAccessible(page)
   await desk.configure('repl', { idleSeconds: 900 })
   await button(page, 'Load variables').click()
   await row('users').waitFor()
@@ -95,5 +95,5 @@ test('an edit shows as a diff with its result, and its tool calls ask for approv
     .toEqual([expect.stringContaining('Nothing ran'), 'sum is 3'])
   await button(page, '变量').click()
   await page.getByText('重启后丢失：包含 Promise').waitFor()
-  await screenshot(page, 'repl-edit')
+  await expectAccessible(page)
 })

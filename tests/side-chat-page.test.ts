@@ -4,6 +4,7 @@ import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { bash, call, textOf } from '../dev/driver/model.ts'
 import { newSide, sideComposer, sidePanel } from '../dev/driver/side-chats.ts'
 import { until } from '../dev/driver/until.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const desk = setUpDesk()
@@ -57,7 +58,7 @@ test('/btw opens a side chat that answers, hands its answer over, and comes back
   await panel.getByText('Multiply by 1000.').waitFor()
   const side = await latestSide(main)
   expect([sent(side, 'why?'), sent(side, 'And the fix?')]).toEqual([1, 1])
-  await screenshot(page, 'side-chat')
+  await expectAccessible(page)
   await panel.getByText('Run a command').click()
   await button(panel, 'Inspect').click()
   await panel.getByRole('tab', { name: 'Chat', exact: true }).click()
@@ -66,7 +67,7 @@ test('/btw opens a side chat that answers, hands its answer over, and comes back
   const editor = page.getByRole('dialog').getByRole('textbox')
   expect(await editor.inputValue()).toBe('Multiply by 1000.')
   await editor.fill('Multiply by 1000, please.')
-  await screenshot(page, 'side-chat-hand-over')
+  await expectAccessible(page)
   await button(page.getByRole('dialog'), 'Send').click()
   await root(page).getByText(`[side chat ${side.id}] Multiply by 1000, please.`).waitFor()
 
@@ -97,7 +98,7 @@ test('a selection, a drop and a paste each reach the chat that they were aimed a
   const page = await desk.open({ chat: main.id })
   await root(page).getByText('The cache is cold.').click({ clickCount: 3 })
   await button(page, 'Ask in side chat').waitFor()
-  await screenshot(page, 'side-chat-selection')
+  await expectAccessible(page)
   await button(page, 'Ask in side chat').click()
   await focused(sideComposer(page))
   await page.keyboard.type('Why?')
@@ -199,7 +200,7 @@ test('it works beside a blank chat, in Chinese, and is still there after a resta
   await sidePanel(page).getByText('它还是空的。').waitFor()
   await newSide(desk, main)
   await expect.poll(() => tabs(page).allInnerTexts()).toEqual(['这个项目是做什么的？', '侧边对话'])
-  await screenshot(page, 'side-chat-zh')
+  await expectAccessible(page)
 
   await main.turn('你好。')
   await desk.restart('SIGKILL')

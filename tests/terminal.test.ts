@@ -7,6 +7,7 @@ import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { bash, call } from '../dev/driver/model.ts'
 import { openTerminal, plainShell, terminalButton, terminalIn } from '../dev/driver/terminal.ts'
 import { isRunning } from '../dev/driver/processes.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const env = plainShell()
@@ -115,7 +116,7 @@ test('tabs are added, renamed, split, signalled, hidden and ended', async () => 
   await right.sees(/SIGTSTP[^]*new shell[^]*\$$/)
   await right.enter('exit 3')
   await dock(page).getByText('Exited with status 3').waitFor()
-  await screenshot(page, 'terminal-split')
+  await expectAccessible(page)
 
   await page.keyboard.press('Control+Backquote')
   await dock(page).waitFor({ state: 'detached' })
@@ -124,7 +125,7 @@ test('tabs are added, renamed, split, signalled, hidden and ended', async () => 
   await terminal.sees(/^job/m)
   await press(page, 'End all terminals')
   await page.getByRole('dialog').getByText('sleep 100').waitFor()
-  await screenshot(page, 'terminal-confirm')
+  await expectAccessible(page)
   await press(page, 'Cancel')
   expect(isRunning(job)).toBe(true)
   await press(page, 'End all terminals')

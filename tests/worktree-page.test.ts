@@ -3,10 +3,11 @@ import { existsSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
-import { composer, say, screenshot } from '../dev/driver/browser.ts'
+import { composer, say } from '../dev/driver/browser.ts'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { bash, write } from '../dev/driver/model.ts'
 import { until } from '../dev/driver/until.ts'
+import { expectAccessible } from './support/accessibility.ts'
 import { setUpDesk } from './support/desk.ts'
 
 const desk = setUpDesk()
@@ -46,7 +47,7 @@ test('the toggle moves a blank chat with all that was set in it, and the first m
     [...PIXEL],
   )
   await page.getByAltText('dot.png').waitFor()
-  await screenshot(page, 'wt-blank')
+  await expectAccessible(page)
   expect(await current(page)).toBe(blank)
 
   await toggle(page).click()
@@ -79,7 +80,7 @@ test('the toggle moves a blank chat with all that was set in it, and the first m
   await chip(page)
     .getByRole('button', { name: basename(folder), exact: true })
     .waitFor()
-  await screenshot(page, 'wt-chip')
+  await expectAccessible(page)
   await chip(page).getByRole('button', { name: 'Copy path' }).click()
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(folder)
   expect(git(repo, 'status', '--porcelain')).toBe(' M a.txt')
@@ -98,7 +99,7 @@ test('the chip takes work home, and the list tidies and restores', async () => {
 
   await chip(page).getByText('2 uncommitted').click()
   await dialog(page).locator('ins', { hasText: 'two' }).waitFor()
-  await screenshot(page, 'wt-diff')
+  await expectAccessible(page)
   await page.keyboard.press('Escape')
   await choose(page, 'Commit…')
   await dialog(page).getByRole('textbox').fill('Second line')
@@ -112,27 +113,27 @@ test('the chip takes work home, and the list tidies and restores', async () => {
   writeFiles(repo, { 'b.txt': 'mine\n' })
   await choose(page, 'Merge into main…')
   await dialog(page).getByRole('alert').getByText('b.txt').waitFor()
-  await screenshot(page, 'wt-conflict')
+  await expectAccessible(page)
   expect(await button(page, 'Merge').isDisabled()).toBe(true)
   await button(page, 'Cancel').click()
   git(repo, 'clean', '-qf')
   await choose(page, 'Squash into main…')
   await dialog(page).getByText('Files that will change (2)').waitFor()
-  await screenshot(page, 'wt-squash')
+  await expectAccessible(page)
   await button(page, 'Squash').click()
   await chip(page).getByText('1 commit · merged').waitFor()
   expect(readFileSync(join(repo, 'a.txt'), 'utf8')).toBe('one\ntwo\n')
 
   await chip(page).getByRole('button', { name: /^dsh-/ }).click()
   await page.getByRole('menuitem', { name: 'All worktrees…' }).waitFor()
-  await screenshot(page, 'wt-menu')
+  await expectAccessible(page)
   await page.getByRole('menuitem', { name: 'All worktrees…' }).click()
   const row = page.getByRole('row').filter({ hasText: branch })
   await row.getByText(/\d kB/).waitFor()
-  await screenshot(page, 'wt-list')
+  await expectAccessible(page)
   await button(page, 'Tidy…').click()
   await dialog(page).getByText(`${branch}/build/`).waitFor()
-  await screenshot(page, 'wt-tidy')
+  await expectAccessible(page)
   await button(page, 'Remove').click()
   await row.getByText('Removed').waitFor()
   await until('the folder to go', () => !existsSync(folder))
@@ -160,7 +161,7 @@ test('the page says why there is no worktree, and offers the choice', async () =
   const page = await desk.open({ chat: chat.id, width: 1024, height: 720, language: 'zh' })
   await page.getByRole('alert').getByText('基础分支“nowhere”不存在').waitFor()
   await page.getByText('Keep these words.').waitFor()
-  await screenshot(page, 'wt-problem')
+  await expectAccessible(page)
   await page.getByRole('button', { name: '改用主检出目录' }).click()
   await page.getByText('Done.').waitFor()
   await page.getByRole('button', { name: '主检出目录', exact: true }).waitFor()

@@ -14,7 +14,12 @@ export async function expectAccessible(page: Page): Promise<void> {
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source)
   const style = await page.addStyleTag({ content: SEE_THROUGH })
   const { violations } = await page.evaluate(
-    (context) => globalThis.axe.run(context, { iframes: false, resultTypes: ['violations'] }),
+    (context) => {
+      // A colour on its way to another is neither.
+      for (const each of document.getAnimations())
+        if (each.effect?.getComputedTiming().endTime !== Infinity) each.finish()
+      return globalThis.axe.run(context, { iframes: false, resultTypes: ['violations'] })
+    },
     { include: OURS, exclude: NOT_OURS },
   )
   await style.evaluate((element: Element) => element.remove())

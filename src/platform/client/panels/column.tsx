@@ -49,7 +49,12 @@ function useKeyboardTrip(active: string | undefined): RefObject<HTMLElement> {
     if (button?.matches(':focus-visible'))
       aside.current?.querySelector<HTMLElement>('[role="tab"][aria-selected="true"]')?.focus()
   }, [active])
-  useEffect(() => () => void (document.activeElement === document.body && opener.current?.focus()), [])
+  useEffect(
+    () => () => {
+      if (document.activeElement === document.body) opener.current?.focus()
+    },
+    [],
+  )
   return aside
 }
 
