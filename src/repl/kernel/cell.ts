@@ -23,7 +23,7 @@ interface CellContext {
   let: object
   var(name: string): void
   function(name: string, value: object): void
-  borrow(slots: string[]): Loan
+  borrow: typeof Loan.take
   last: unknown
 }
 

@@ -15,8 +15,7 @@ export const CONSTANT = `const${MARK}`
 /** Where a class with `#private` members hands over their readers and writers (see snapshot/privates.ts). */
 export const PRIVATES = `private${MARK}`
 
-/** The loan's numbers, and a function that returns its first argument (see loan.ts). */
-export const NUMBERS = `numbers${MARK}`
+/** A function that returns its first argument (see loan.ts). */
 export const FIRST = `first${MARK}`
 
 /** Encloses inserted text that `unmark` takes out whole. */

@@ -2,8 +2,8 @@
 import { Bindings, defineGlobal } from './bindings.ts'
 import { Sources } from './errors.ts'
 import { Flows } from './flow.ts'
-import { first, numbers } from './loan.ts'
-import { FIRST, GUARD, hideMarks, IMPORT, NUMBERS, PRIVATES } from './marks.ts'
+import { first } from './loan.ts'
+import { FIRST, GUARD, hideMarks, IMPORT, PRIVATES } from './marks.ts'
 import { Modules } from './modules.ts'
 import { Originals } from './originals.ts'
 import { listVariables } from './preview.ts'
@@ -39,7 +39,6 @@ export class Realm {
       bindings: () => listVariables(this.bindings).map(({ name, type, preview }) => ({ name, type, preview })),
     })
     this.bindings = new Bindings({ ...this.modules.cellGlobals, ...this.flows.timers() })
-    defineGlobal(NUMBERS, numbers)
     defineGlobal(FIRST, first)
     defineGlobal(GUARD, this.flows.guard)
     defineGlobal(PRIVATES, registerPrivates)

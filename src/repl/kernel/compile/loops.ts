@@ -2,20 +2,27 @@
 // loop borrows the bindings that only it can see as locals. Every write is mirrored to the loan (see loan.ts), because
 // an interrupt ends the loop without running `finally`.
 import type { Node } from 'estree'
-import { MAX_BORROWED } from '../loan.ts'
-import { CONTEXT, FIRST, MARK, NUMBERS } from '../marks.ts'
+import { MAX_BORROWED, NOT_A_NUMBER } from '../loan.ts'
+import { CONTEXT, FIRST, MARK } from '../marks.ts'
 import { kindOf } from './declarations.ts'
 import { ANY_NAME, isFunction, type Pass, type Tree } from './tree.ts'
 
 const LOAN = `loan${MARK}`
+const NUMBERS = `numbers${MARK}`
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/
 const WRITE = /^(?:AssignmentExpression|UpdateExpression|VariableDeclarator)$/
 const NEEDS_SEMICOLON = /^(?:ExpressionStatement|VariableDeclaration|ReturnStatement|ThrowStatement)$/
+
+let cells = 0
 
 /** `captured` holds the names that this cell's own functions use. */
 export function borrowInLoops(tree: Tree, captured: ReadonlySet<string>): Pass {
   const isShared = (name: string): boolean =>
     [name, ANY_NAME].some((each) => captured.has(each) || tree.environment.captured.has(each))
+
+  // V8 remembers by name which fields have held fractions, and stores whole numbers faster in the others.
+  const cell = ++cells
+  const fieldOf = (index: number): string => `n${cell}_${index}`
 
   const pausing = new Set<Node>()
   for (const node of tree.nodes) {
@@ -59,7 +66,8 @@ export function borrowInLoops(tree: Tree, captured: ReadonlySet<string>): Pass {
       const slot = tree.slotOf(name)
       if (slot !== name || slots.length === MAX_BORROWED) continue
       const index = slots.push(slot) - 1
-      const mirror = `typeof ${slot}==="number"?${NUMBERS}[${index}]=${slot}:${LOAN}.hold(${index},${slot})`
+      const other = `(${LOAN}.values[${index}]=${slot},${NOT_A_NUMBER})`
+      const mirror = `${NUMBERS}.${fieldOf(index)}=typeof ${slot}==="number"?${slot}:${other}`
       for (const site of sites) mirrors.set(site, [...(mirrors.get(site) ?? []), mirror])
     }
     let statement = loop
@@ -74,7 +82,8 @@ export function borrowInLoops(tree: Tree, captured: ReadonlySet<string>): Pass {
     if (mirrorEnds.has(node.end) && NEEDS_SEMICOLON.test(node.type)) tree.terminate(node)
     const slots = loans.get(node)
     if (!slots) return
-    const borrow = `const ${LOAN}=${CONTEXT}.borrow(${JSON.stringify(slots)});`
+    const numbers = `${NUMBERS}={${slots.map((_, index) => `${fieldOf(index)}:0`).join()}}`
+    const borrow = `const ${numbers},${LOAN}=${CONTEXT}.borrow(${JSON.stringify(slots)},${NUMBERS});`
     const locals = slots.map((slot, index) => `${slot}=${LOAN}.values[${index}]`)
     tree.wrap(node, `{${borrow}let ${locals.join()};try{`, `}finally{${LOAN}.repay([${slots.join()}])}}`)
   }
