@@ -12,7 +12,9 @@ import { median, sideBySide, type Benchmark } from './harness.ts'
 
 const [CHATS, TERMINALS, KERNELS] = [30, 10, 10]
 const STEPS = 8
-const IDLE_MS = 10_000
+/** V8 compacts its heap a few times within half a minute of any work, in stock DSH too. */
+const SETTLE_MS = 35_000
+const IDLE_MS = 20_000
 const MS_A_TICK = 10
 
 async function fill(host: Host, withTerminals: boolean): Promise<ChatDriver> {
@@ -43,6 +45,12 @@ function cpuMs(host: Host): number {
   return ticks.reduce((sum, count) => sum + Number(count), 0) * MS_A_TICK
 }
 
+async function idleShare(host: Host): Promise<number> {
+  const before = cpuMs(host)
+  await delay(IDLE_MS)
+  return ((cpuMs(host) - before) / IDLE_MS) * 100
+}
+
 export default (async (report) => {
   const env = plainShell()
   const [ours, stock, browser] = [
@@ -57,7 +65,10 @@ export default (async (report) => {
       bash: (index) => bash(`echo ${index}`),
     }
     for (const [tool, step] of Object.entries(steps)) {
-      const times = await sideBySide(5, { ours: () => stepTime(ourChat, step), stock: () => stepTime(stockChat, step) })
+      const times = await sideBySide(15, {
+        ours: () => stepTime(ourChat, step),
+        stock: () => stepTime(stockChat, step),
+      })
       report({
         name: `A ${tool} step on a busy host`,
         ours: times.ours,
@@ -77,17 +88,18 @@ export default (async (report) => {
             socket.on('framesent', () => (traffic += Number(socket.url().includes('/devdesk/')))),
           ),
     })
-    await delay(IDLE_MS)
+    await openPage(browser, stock.url, { chat: stockChat.id })
+    await delay(SETTLE_MS)
     traffic = 0
-    const before = cpuMs(ours)
-    await delay(IDLE_MS)
+    const [used, stockUsed] = await Promise.all([idleShare(ours), idleShare(stock)])
+    report({ name: 'Idle: the host and every process it started', ours: used, unit: '% of a core', atMost: 1 })
+    report({ name: 'Idle: stock', ours: stockUsed, unit: '% of a core' })
     report({
-      name: 'Idle: the host, its shells and kernels',
-      ours: ((cpuMs(ours) - before) / IDLE_MS) * 100,
-      unit: '% of a core',
-      atMost: 1,
+      name: 'Idle: requests and messages from the page',
+      ours: traffic,
+      unit: `in ${IDLE_MS / 1000} s`,
+      atMost: 0,
     })
-    report({ name: 'Idle: requests and messages from the page', ours: traffic, unit: 'in 10 s', atMost: 0 })
     await page.close()
   } finally {
     await Promise.all([browser.close(), ours.close(), stock.close()])

@@ -1,18 +1,15 @@
 /** From `/try` to the attempt's first model request, against a plain `git worktree add` of the same repository. */
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { startHost } from '../dev/driver/host.ts'
 import { runCode, textOf, type ModelRequest } from '../dev/driver/model.ts'
 import { median, sideBySide, timed, type Benchmark } from './harness.ts'
-import { project } from './worktree-measures.ts'
+import { project, settle } from './worktree-measures.ts'
 
 const FILES = Number(process.env.BENCH_FILES ?? 8000)
 const ROWS = 50_000
 /** A kilobyte a row. */
 const FILL = `const rows = Array.from({ length: ${ROWS} }, (_, id) => ({ id, text: require('node:crypto').randomBytes(500).toString('hex') })); 0`
-/** Long enough for what follows a checkout to end, so that one measurement does not pay for another. */
-const SETTLE_MS = 1500
 
 export default (async (report) => {
   const host = await startHost()
@@ -21,7 +18,7 @@ export default (async (report) => {
     const main = await host.newChat(repo, { ptc: true })
     await main.run(runCode(FILL))
     writeFiles(await main.folder(), { 'src/p0/m0/f0.ts': 'edited\n', 'notes.md': 'untracked\n' })
-    await delay(2 * SETTLE_MS)
+    await settle().then(settle)
 
     let made = 0
     const firstCells: number[] = []
@@ -40,7 +37,7 @@ export default (async (report) => {
       firstCells.push(receivedAt - start)
       return (await first.promise).receivedAt - start
     }
-    const settled = (measure: () => Promise<number>) => () => measure().finally(() => delay(SETTLE_MS))
+    const settled = (measure: () => Promise<number>) => () => measure().finally(settle)
     const { plain, ours } = await sideBySide(5, {
       plain: settled(() =>
         timed(() => git(repo, 'worktree', 'add', '-q', '-b', `plain-${++made}`, join(repo, `../plain-${made}`))),

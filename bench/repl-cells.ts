@@ -2,18 +2,27 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ChatDriver } from '../dev/driver/chat.ts'
 import { startHost, type Host } from '../dev/driver/host.ts'
-import { call, runCode, textOf, type ModelRequest, type Reply, type Step } from '../dev/driver/model.ts'
+import { runCode, textOf, type ModelRequest, type Reply, type Step } from '../dev/driver/model.ts'
+import { withProbe } from '../tests/support/probe.ts'
 import { median } from './harness.ts'
 
 export const TRIVIAL = runCode('return 1 + 1')
-/** DSH refuses it without running anything, so it times what a step costs in any case. */
-export const NO_CELL = call('no_such_tool')
+/** A probe answers it at once in place of DSH's runtime. That is the floor: all that DSH itself does in such a step. */
+export const FREE_CELL = runCode('return 0 // free')
+const probe = withProbe(`
+  export const inject = ['codeRuntime']
+  export function apply(ctx) {
+    const runtime = ctx.codeRuntime[Symbol.for('cordis.original')]
+    const { run } = runtime
+    runtime.run = async function (request) {
+      return request.program.endsWith('// free') ? { logs: ['0'] } : run.call(this, request)
+    }
+  }`)
 
 /** The other features that watch tool calls are timed elsewhere. */
 export async function startBenchHost(stock = false): Promise<Host> {
-  const host = await startHost(
-    stock ? { stock } : { config: { worktree: { enabled: false }, files: { enabled: false } } },
-  )
+  const config = { worktree: { enabled: false }, files: { enabled: false } }
+  const host = await startHost({ ...probe, ...(stock ? { stock } : { config }) })
   // A long chat must not be compacted in the middle of a measurement.
   host.model.promptTokens = () => 1000
   return host
@@ -32,7 +41,7 @@ export async function timeSteps(host: Host, chat: ChatDriver, replies: Reply[], 
   const step: Step = async (request) => {
     if (previous) {
       const result = textOf(request.messages.findLast(({ role }) => role === 'tool')!)
-      if (result.startsWith('Error') && replies[times.length] !== NO_CELL) done.reject(new Error(result))
+      if (result.startsWith('Error')) done.reject(new Error(result))
       times.push(request.receivedAt - previous.repliedAt!)
     }
     previous = request

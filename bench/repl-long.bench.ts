@@ -2,7 +2,7 @@
 import { runCode } from '../dev/driver/model.ts'
 import { startCell } from '../tests/support/repl.ts'
 import { median, sideBySide, timed, type Benchmark } from './harness.ts'
-import { newChat, NO_CELL, startBenchHost, times, timeSteps, TRIVIAL } from './repl-cells.ts'
+import { FREE_CELL, newChat, startBenchHost, times, timeSteps, TRIVIAL } from './repl-cells.ts'
 
 const declaration = (n: number): string =>
   n % 4 ? `const value${n} = { id: ${n}, tags: ['a', 'b'] }` : `function helper${n}(x: number) { return x + ${n} }`
@@ -22,10 +22,10 @@ const benchmark: Benchmark = async (report) => {
         await host.configure('repl', { enabled })
         return timeSteps(host, chat, times(7, reply))
       }
-    const ms = await sideBySide(5, { ours: step(true), stock: step(false), floor: step(false, NO_CELL) })
+    const ms = await sideBySide(5, { ours: step(true), stock: step(false), floor: step(false, FREE_CELL) })
     const baseline = { name: 'stock', value: ms.stock }
     report({ name: 'Warm trivial cell at cell 1,000', ours: ms.ours, unit: 'ms', baseline, atMost: 0.4 })
-    report({ name: 'A step that runs no cell there', ours: ms.floor, unit: 'ms', baseline })
+    report({ name: 'Its floor, a cell that costs nothing', ours: ms.floor, unit: 'ms', baseline })
 
     const restores: number[] = []
     for (let round = 0; round < 5; round++) {

@@ -4,10 +4,15 @@ import { runCode, type Reply } from '../dev/driver/model.ts'
 import { until } from '../dev/driver/until.ts'
 import { kernelsOf } from '../tests/support/repl.ts'
 import { sideBySide, type Benchmark } from './harness.ts'
-import { newChat, NO_CELL, startBenchHost, times, timeSteps, TRIVIAL } from './repl-cells.ts'
+import { FREE_CELL, newChat, startBenchHost, times, timeSteps, TRIVIAL } from './repl-cells.ts'
 
 const NESTED = runCode("for (let n = 0; n < 200; n++) await tools.read({ file_path: 'a.txt' })")
-const HOT_LOOP = runCode('let sum = 0\nfor (let n = 0; n < 3e8; n++) sum = (sum + n) | 0\nreturn sum')
+const HOT_LOOPS = {
+  integers: 'let sum = 0\nfor (let n = 0; n < 3e8; n++) sum = (sum + n) | 0\nreturn sum',
+  fractions: 'let x = 0, y = 1\nfor (let n = 0; n < 1e8; n++) { x += y * 1e-6; y -= x * 1e-6 }\nreturn x',
+  'a sieve':
+    'const seen = new Uint8Array(3e7)\nlet count = 0\nfor (let n = 2; n < seen.length; n++) if (!seen[n]) { count++; for (let m = 2 * n; m < seen.length; m += n) seen[m] = 1 }\nreturn count',
+}
 const FIFTY_MB = runCode(
   'const rows = Array.from({ length: 200_000 }, (_, id) => ({ id, text: String(id).padEnd(240, "x") }))',
 )
@@ -30,10 +35,18 @@ const benchmark: Benchmark = async (report) => {
 
   try {
     const warm = await warmChats()
-    await compare('Warm trivial cell', 0.4, 9, warm(times(5, TRIVIAL)))
-    report({ name: 'A step that runs no cell, on stock', ours: await warm(times(15, NO_CELL))(stock), unit: 'ms' })
+    const [trivial, free] = [warm(times(5, TRIVIAL)), warm(times(5, FREE_CELL))]
+    const ms = await sideBySide(15, {
+      ours: () => trivial(ours),
+      stock: () => trivial(stock),
+      floor: () => free(stock),
+    })
+    const baseline = { name: 'stock', value: ms.stock }
+    report({ name: 'Warm trivial cell', ours: ms.ours, unit: 'ms', baseline, atMost: 0.4 })
+    report({ name: 'Its floor, a cell that costs nothing', ours: ms.floor, unit: 'ms', baseline })
     report({ name: 'Idle kernel', ours: kernelsOf(ours.process.pid)[0]!.kilobytes / 1024, unit: 'MB', atMost: 100 })
-    await compare('Hot loop', 1.1, 5, warm([HOT_LOOP]))
+    for (const [name, code] of Object.entries(HOT_LOOPS))
+      await compare(`Hot loop, ${name}`, 1.1, 5, (await warmChats())([runCode(code)]))
 
     const holding = await warmChats()
     await holding([FIFTY_MB])(ours)

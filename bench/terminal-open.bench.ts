@@ -6,13 +6,19 @@ import { openTerminal, terminalButton, terminalIn } from '../dev/driver/terminal
 import { sideBySide, type Benchmark } from './harness.ts'
 import { colouredLine, logOf, sizeOf, startedChat, withRig } from './terminal-rig.ts'
 
-const ROUNDS = 3
+const ROUNDS = 5
+/** A short rest of the pointer before a click. */
+const HOVER_MS = 150
 
 /** Closes the page afterwards. */
-async function timeOpening(page: Page, leastRows = 1): Promise<number> {
+async function timeOpening(page: Page, { leastRows = 1, hover = false } = {}): Promise<number> {
   await terminalButton(page).waitFor()
   // Lets the page finish its own start-up.
   await sleep(700)
+  if (hover)
+    await terminalButton(page)
+      .hover()
+      .then(() => sleep(HOVER_MS))
   const ms = await terminalButton(page).evaluate(
     (button: HTMLElement) =>
       new Promise<number>((resolve) => {
@@ -46,14 +52,17 @@ const benchmark: Benchmark = (report) =>
       async aloneFull() {
         const page = await bare(size)
         await page.evaluate((text) => Reflect.set(globalThis, 'text', text), `${log.replaceAll('\n', '\r\n')}$ `)
-        return timeOpening(page, 10_000)
+        return timeOpening(page, { leastRows: 10_000 })
       },
       open: async () => timeOpening(await ours()),
-      reattach: async () => timeOpening(await ours(full), 10_000),
+      hovered: async () => timeOpening(await ours(), { hover: true }),
+      reattach: async () => timeOpening(await ours(full), { leastRows: 10_000 }),
     })
     const baseline = { name: 'opening xterm alone', value: times.alone }
     report({ name: 'open to prompt', ours: times.open, unit: 'ms', baseline, atMost: 2 })
+    report({ name: 'the same after the pointer has rested on the button', ours: times.hovered, unit: 'ms', baseline })
     report({ name: 'reattach with 10,000 lines', ours: times.reattach, unit: 'ms', baseline, atMost: 2 })
+    report({ name: 'its floor, xterm alone with those lines', ours: times.aloneFull, unit: 'ms', baseline })
     const sameLines = { name: 'opening xterm alone with those lines', value: times.aloneFull }
     report({ name: 'reattach with 10,000 lines', ours: times.reattach, unit: 'ms', baseline: sameLines, atMost: 2 })
   })

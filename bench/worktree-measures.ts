@@ -1,9 +1,10 @@
 /** What a worktree adds to a chat's first model request, against plain git; and how fast many worktrees are listed. */
-import { execFileSync } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import { git, writeFiles } from '../dev/driver/folders.ts'
 import { startHost, type Host } from '../dev/driver/host.ts'
 import { until } from '../dev/driver/until.ts'
@@ -12,8 +13,13 @@ import { sideBySide, timed, type Benchmark } from './harness.ts'
 
 const LISTED = 100
 const CHECKOUT_TIMEOUT_MS = 300_000
-/** Long enough for what follows a checkout to end, so that one measurement does not pay for another. */
 const SETTLE_MS = 1500
+
+/** Lets what follows a checkout end, and its files reach the disk, so that one measurement does not pay for another. */
+export async function settle(): Promise<void> {
+  await delay(SETTLE_MS)
+  await promisify(execFile)('sync')
+}
 
 const ALONE = Object.fromEntries(['terminal', 'files', 'side-chat', 'repl'].map((id) => [id, { enabled: false }]))
 
@@ -57,7 +63,7 @@ async function firstRequest(host: Host, folder: string, typing: 'long' | 'none',
   // A chat whose worktree failed is held, and sends nothing.
   const time = (await until('the first request', () => arrived, CHECKOUT_TIMEOUT_MS)) - start
   await chat.idle()
-  if (isolated) await delay(SETTLE_MS / 2)
+  if (isolated) await settle()
   return time
 }
 
@@ -107,7 +113,7 @@ export async function measureStart(host: Host, report: Report, count: number, ro
   }
   const repo = project(host, count)
   // Git blocked this process, which has yet to see that the host closed its idle connections.
-  await delay(SETTLE_MS)
+  await settle()
   await inProject(repo, 'none')
   let made = 0
   const { plain, prepared, cold, long, none } = await sideBySide(rounds, {
@@ -115,7 +121,7 @@ export async function measureStart(host: Host, report: Report, count: number, ro
       timed(() => {
         git(repo, 'fetch', '-q', 'origin')
         git(repo, 'worktree', 'add', '-q', '-b', `plain-${++made}`, join(repo, `../plain-${made}`), 'origin/main')
-      }).finally(() => delay(SETTLE_MS)),
+      }).finally(settle),
     prepared: () => firstRequest(host, repo, 'long', true),
     long: () => inProject(repo, 'long'),
     none: () => inProject(repo, 'none'),
