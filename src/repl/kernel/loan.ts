@@ -16,15 +16,15 @@ export class Loan {
   readonly values: unknown[]
   private readonly slots: string[]
   private readonly numbers: Numbers
-  private readonly fields: string[]
 
   private constructor(slots: string[], numbers: Numbers) {
     this.slots = slots
     this.numbers = numbers
-    this.fields = Object.keys(numbers)
     this.values = slots.map((slot): unknown => Reflect.get(globalThis, slot))
-    for (const [index, value] of this.values.entries())
-      numbers[this.fields[index]!] = typeof value === 'number' ? value : NOT_A_NUMBER
+    for (const [index, field] of Object.keys(this.numbers).entries()) {
+      const value = this.values[index]
+      numbers[field] = typeof value === 'number' ? value : NOT_A_NUMBER
+    }
   }
 
   static take(this: void, slots: string[], numbers: Numbers): Loan {
