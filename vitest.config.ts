@@ -10,7 +10,7 @@ export default defineConfig({
           name: 'e2e',
           include: ['tests/**/*.test.ts'],
           globalSetup: 'tests/support/install-once.ts',
-          testTimeout: 90_000,
+          testTimeout: FULL ? 600_000 : 90_000,
           hookTimeout: 90_000,
           expect: { poll: { timeout: 20_000, interval: 25 } },
         },

@@ -1,5 +1,5 @@
 /** A damaged store, a bad disk, git in trouble and a second host. */
-import { spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import {
   mkdirSync,
@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { serve } from '../../dev/driver/dsh.ts'
 import { git, scratchFolder } from '../../dev/driver/folders.ts'
@@ -45,6 +45,17 @@ async function useEverything(host: Host, project: string) {
   return { chat, ptc, tab }
 }
 
+/** Leaves the flows' records too. */
+async function useFlows(host: Host, { chat, tab }: Awaited<ReturnType<typeof useEverything>>) {
+  const worktree = await chat.folder()
+  await host.call('shared-terminal', 'share', { chat: chat.id, tab: tab.id, shared: true })
+  await host.call('ready-to-run', 'confirm', { worktree, command: 'true', name: 'Set-up' })
+  await host.api.command(chat.id, '/try Another way.')
+  const away = await host.newChat(host.repo())
+  await away.run(write('saved.txt', 'saved'))
+  await host.call('put-away', 'putAway', { chat: away.id, branch: basename(await away.folder()) })
+}
+
 test('a project whose path has spaces, CJK, quotes, braces and a leading dash works, also through a link', async () => {
   const link = join(desk.scratch, '-link')
   symlinkSync(desk.repo({ '-rf "a" {{x}}.txt': 'x' }, `-my 项目 'q' "d" $(x) {{x}}`), link)
@@ -60,7 +71,9 @@ test.each(Object.entries(damages).slice(0, FULL ? 2 : 1))(
   'with every stored file %s, old chats run, new ones work, and the files are kept',
   async (_name, damage) => {
     await desk.configure('terminal', { fontSize: 14 }).catch(() => {})
-    const { chat, ptc } = await useEverything(desk, desk.repo())
+    const used = await useEverything(desk, desk.repo())
+    const { chat, ptc } = used
+    if (FULL) await useFlows(desk, used)
     const root = join(desk.home, 'devdesk')
     const records = () => filesIn(root).filter((file) => file.includes('.json') && !file.includes('files-scans'))
     let damaged: string[] = []
@@ -95,6 +108,10 @@ test('stale git locks and a hanging remote do not stop a chat, and the locks are
   const chat = await desk.newChat(repo)
   expect(await chat.run(bash('git branch --show-current'))).toEqual([expect.stringMatching(/^dsh-/)])
   expect(held.length).toBeGreaterThan(0)
+  const branch = basename(await chat.folder())
+  await chat.run(bash('echo mine > a.txt; git add a.txt; git commit -qm Work'))
+  await expect(desk.call('worktree', 'bringHome', { branch, how: 'merge', preview: false })).rejects.toThrow(/\.lock/)
+  expect([git(repo, 'log', '--format=%s'), readdirSync(repo)]).toEqual(['Start', ['.git', 'README.md']])
   expect(filesIn(join(repo, '.git'))).toEqual(expect.arrayContaining(locks))
 })
 
@@ -124,31 +141,76 @@ test.runIf(FULL)('without git, a chat works in its project and the other feature
   expect((await readFeed(host, 'worktree/chat', chat.id)).value.unavailable.en).toMatch(/git/)
 })
 
-// Root may write to a read-only folder, so only a mount makes these faults real.
-test.runIf(FULL && process.getuid?.() === 0).each([
+/** A host with these folders of its home on a small disk. Root may write anywhere, so only a mount makes a disk fail. */
+async function hostOnDisk(options: string, ...names: string[]) {
+  const folders: string[] = []
+  const host = await startHost({
+    env,
+    prepare(home) {
+      for (const folder of names.map((name) => join(home, name))) {
+        mkdirSync(folder)
+        execFileSync('mount', ['-t', 'tmpfs', '-o', options, 'tmpfs', folder])
+        folders.push(folder)
+      }
+    },
+  })
+  onTestFinished(async () => {
+    await host.process.stop()
+    execFileSync('umount', ['--lazy', ...folders])
+    await host.close()
+  })
+  return { host, folders }
+}
+const MOUNTS = FULL && process.getuid?.() === 0
+
+test.runIf(MOUNTS).each([
   ['full', 'size=4k,nr_inodes=1', /ENOSPC/],
   ['read-only', 'ro', /EROFS/],
 ])(
   'with the store on a %s disk, chats run, and a change that cannot be stored says why',
   async (_name, options, cause) => {
-    let root = ''
-    const host = await startHost({
-      env,
-      prepare(home) {
-        mkdirSync((root = join(home, 'devdesk')))
-        expect(spawnSync('mount', ['-t', 'tmpfs', '-o', options, 'tmpfs', root]).status).toBe(0)
-      },
-    })
-    onTestFinished(async () => {
-      await host.process.stop()
-      spawnSync('umount', [root])
-      await host.close()
-    })
+    const { host } = await hostOnDisk(options, 'devdesk')
     const [chat, ptc] = [await host.newChat(host.folder()), await host.newChat(host.folder(), { ptc: true })]
     expect((await chat.run(write('a.txt', 'mine'), bash('cat a.txt')))[1]).toBe('mine')
     expect((await ptc.run(runCode('const kept = 7'), runCode('return kept')))[1]).toMatch(/^7$/m)
     await expect(host.configure('terminal', { fontSize: 14 })).rejects.toThrow(cause)
     const held = await host.newChat(host.repo())
     expect((await readFeed(host, 'worktree/chat', held.id)).value.stranded.en).toMatch(cause)
+  },
+)
+
+test.runIf(MOUNTS)(
+  'a disk that fills up and then turns read-only loses nothing, and all works again afterwards',
+  async () => {
+    const { host, folders } = await hostOnDisk('size=16m', 'devdesk', 'worktrees')
+    const repo = host.repo()
+    const { chat, ptc, tab } = await useEverything(host, repo)
+    const branch = basename(await chat.folder())
+    const ballast = folders.map((folder) => join(folder, 'ballast'))
+    for (const file of ballast) expect(() => writeFileSync(file, Buffer.alloc(17 << 20))).toThrow(/ENOSPC/)
+
+    expect(await chat.run(bash('cat "新 file.txt"'))).toEqual(['mine'])
+    expect((await ptc.run(runCode('kept + 1')))[0]).toMatch(/^8$/m)
+    tab.type('echo still "here"')
+    await tab.sees('still here')
+    const files = await host.call('files', 'planRevert', { chat: chat.id })
+    await expect(host.call('files', 'revert', { chat: chat.id, files })).rejects.toThrow(/ENOSPC/)
+    await expect(newSide(host, chat)).rejects.toThrow(/ENOSPC/)
+    await expect(host.call('worktree', 'remove', { branch, force: true })).rejects.toThrow(/ENOSPC/)
+    await (await host.newChat(repo)).send('Wait for room.')
+
+    const remount = (mode: string) =>
+      folders.forEach((folder) => execFileSync('mount', ['-o', `remount,${mode}`, folder]))
+    for (const mode of ['rw', 'ro']) {
+      await host.restart('SIGTERM', () => remount(mode))
+      expect(await featuresNotOn(host)).toEqual([])
+      expect(await chat.run(bash('cat "新 file.txt"'))).toEqual(['mine'])
+      expect((await ptc.run(runCode('kept + 1')))[0]).toMatch(/^8$/m)
+      expect(await readFeed(host, 'files/list', chat.id)).toHaveProperty('value.rows.0.name', '新 file.txt')
+    }
+    remount('rw')
+    for (const file of ballast) rmSync(file)
+    await useEverything(host, repo)
+    expect((await host.call('platform', 'describe')).problems).toEqual([])
   },
 )

@@ -1,105 +1,133 @@
-/** The host is killed at random moments of work in all five features. */
-import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+/** The host is killed at random moments of work in all five features. It reads /proc, so it needs Linux. */
+import { globSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, describe, expect, test } from 'vitest'
 import { git } from '../../dev/driver/folders.ts'
-import { bash, runCode, write } from '../../dev/driver/model.ts'
-import { childrenOf, isRunning } from '../../dev/driver/processes.ts'
-import { newSide } from '../../dev/driver/side-chats.ts'
+import { runCode } from '../../dev/driver/model.ts'
+import { processes } from '../../dev/driver/processes.ts'
 import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
-import { until } from '../../dev/driver/until.ts'
 import { setUpDesk } from '../support/desk.ts'
-import { featuresNotOn, FULL, randomInts, timeout } from './support.ts'
+import { featuresNotOn, FULL, randomInts, readFeed, timeout } from './support.ts'
+import { answers, cellWork, ENDINGS, PROJECT, read, STAGES, standardWork, type Round } from './work.ts'
 
 const KILLS = Number(process.env.STRESS_KILLS ?? (FULL ? 200 : 2))
-/** The kill comes within this long after one of the work's milestones, so every stage is hit on a slow computer too. */
-const WINDOW_MS = 400
-const MILESTONES = 5
+const AIMS = process.env.STRESS_STAGES?.split(',') ?? (FULL ? STAGES : ['first message', 'aside'])
+const moments = await randomInts(KILLS, 1000)
+const rounds = moments.map((moment, number) => ({ number, stage: AIMS[number % AIMS.length], part: moment / 1000 }))
 
 const env = plainShell()
 const desk = setUpDesk({ env })
-afterAll(() => rmSync(env.HOME, { recursive: true }))
-const read = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '')
+/** How long each stage last took, so that kills spread over all of it on any computer. */
+const spans = new Map<string, number>()
+const hits: string[] = []
+afterAll(() => {
+  rmSync(env.HOME, { recursive: true })
+  if (FULL) console.log(`${hits.length} of ${KILLS} kills came before the end of the stage that they were aimed at.`)
+})
 
-/** Each effect appends its own word to a file, so a repeat shows. What the model has been told is done must last. */
-function work(repo: string, round: number, reached: (milestone: number) => void) {
-  const seen = { chats: [] as string[], folder: '', tab: '', written: false, committed: false, standard: '', ptc: '' }
-  const host = desk.process.pid
-  const standard = async () => {
-    const chat = await desk.newChat(repo)
-    seen.chats.push((seen.standard = chat.id))
-    seen.folder = await chat.folder()
-    reached(1)
-    await chat.turn(`Work ${round}.`, [
-      () => (reached(2), [write('uncommitted.txt', `draft ${round}`), write('committed.txt', `done ${round}`)]),
-      () => (
-        (seen.written = true),
-        reached(3),
-        bash('echo bash >> effects.log; git add committed.txt; git commit -qm Work')
-      ),
-      () => ((seen.committed = true), reached(4), 'Done.'),
-    ])
-    const [tab, side] = await Promise.all([attachTab(desk, chat.id), newSide(desk, chat)])
-    seen.tab = tab.id
-    seen.chats.push(side.id)
-    tab.type('echo terminal >> effects.log; sleep 600')
-    reached(5)
-    await side.send(`Aside ${round}.`, [bash('echo side >> effects.log')])
+/** Everything that a host has started has its HOME, whoever its parent is by now. */
+const started = () =>
+  readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d/.test(pid) && readFileSync(`/proc/${pid}/environ`, 'utf8').includes(env.HOME)
+    } catch {
+      return false
+    }
+  })
+
+async function workUntilKilled(round: Round, stage: string, part: number) {
+  const reached = Promise.withResolvers<void>()
+  let [killed, passed] = [false, false]
+  const begin = (name: string) => {
+    const start = performance.now()
+    if (name === stage) reached.resolve()
+    return () => {
+      if (killed) return
+      spans.set(name, performance.now() - start)
+      passed ||= name === stage
+    }
   }
-  const ptc = async () => {
-    const chat = await desk.newChat(repo, { ptc: true })
-    seen.chats.push((seen.ptc = chat.id))
-    await chat.run(
-      runCode("const kept = [1, 2]; require('fs').appendFileSync('effects.log', 'cell\\n')"),
-      // A message that was still queued runs after the restart, when nobody would end this loop.
-      () => (desk.process.pid === host ? runCode('while (true) {}') : 'Done.'),
-    )
+  // Both end in an error when the host dies under them. An earlier one is a fault.
+  const work = [standardWork(round, begin, stage), cellWork(round, begin)]
+  const failed = Promise.all(work).then(() => new Promise(() => {}))
+  const span = spans.get(stage) ?? 500
+  await Promise.race([failed, reached.promise.then(() => sleep(span * part))]).finally(() => (killed = true))
+  if (!passed) {
+    hits.push(stage)
+    spans.set(stage, span * 1.2)
   }
-  // Both end in an error when the host dies under them.
-  return { seen, ended: Promise.allSettled([standard(), ptc()]) }
+  let left: string[] = []
+  await desk.restart('SIGKILL', async () => {
+    await Promise.allSettled(work)
+    left = started()
+  })
+  await expect.poll(() => processes().filter(({ pid }) => left.includes(String(pid)))).toEqual([])
 }
 
-test(`${KILLS} kills lose nothing, repeat nothing and leave nothing running`, { timeout }, async () => {
-  for (const [round, random] of (await randomInts(KILLS, (MILESTONES + 1) * WINDOW_MS - 1)).entries()) {
-    const repo = desk.repo({ 'README.md': '# Sample\n', '.gitignore': 'effects.log\n' })
-    const milestone = FULL ? Math.floor(random / WINDOW_MS) : [1, MILESTONES][round % 2]
-    const moment = Promise.withResolvers<void>()
-    const { seen, ended } = work(repo, round, (reached) => reached >= milestone && moment.resolve())
-    if (milestone > 0) await moment.promise
-    await sleep(random % WINDOW_MS)
-    const children = childrenOf(desk.process.pid)
-    await desk.restart('SIGKILL', () => ended)
-    const where = `round ${round}, milestone ${milestone}`
-
-    expect(await featuresNotOn(desk), where).toEqual([])
-    await expect.poll(() => children.filter(({ pid }) => isRunning(pid)), { message: where }).toEqual([])
-    const listed = (await desk.api.listChats()).filter(({ id }) => seen.chats.includes(id))
-    for (const { id } of listed) await desk.api.log(id)
-    for (const { id } of listed.filter((chat) => chat.id === seen.standard || chat.id === seen.ptc)) {
-      let answered = false
-      const last = () => ((answered = true), 'Yes.')
-      await desk.chat(id).send(`Still there ${round}?`, id === seen.ptc ? [runCode('return 1'), last] : [last])
-      await until(`an answer after ${where}`, () => answered)
-    }
-    if (seen.tab) await (await attachTab(desk, seen.standard, seen.tab)).close()
-
-    const lost = [
-      seen.written && read(join(seen.folder, 'uncommitted.txt')) !== `draft ${round}` && 'the uncommitted file',
-      seen.committed && git(seen.folder, 'show', 'HEAD:committed.txt') !== `done ${round}` && 'the commit',
-    ]
-    expect(lost.filter(Boolean), where).toEqual([])
-    for (const { folder } of listed) {
-      const effects = read(join(folder!, 'effects.log')).split('\n')
-      expect(effects, where).toEqual([...new Set(effects)])
-    }
-    const stray = () =>
-      git(repo, 'for-each-ref', '--format=%(refname:short) %(worktreepath)', 'refs/heads')
-        .split('\n')
-        .filter((line) => !/ ./.test(line))
-    await expect.poll(stray, { message: where }).toEqual([])
-    expect(git(repo, 'status', '--porcelain', '--ignored'), where).toBe('')
-    desk.model.requests.length = 0
+async function expectChatsToWork({ number, chat, ptc, side, tab, written, promoted }: Round, ids: string[]) {
+  expect(ids).toEqual(expect.arrayContaining([written && chat.id, promoted].filter(Boolean)))
+  const sides = chat ? (await readFeed(desk, 'side-chat/list', chat.id)).value : []
+  // A promoted side chat has left the list for a copy, perhaps before the host could say so.
+  const copies = ids.filter((id) => !id.startsWith('btw-') && id !== chat?.id && id !== ptc?.id)
+  expect(!side || sides.some(({ id }) => id === side.id) || copies.length === 1, 'the side chat').toBe(true)
+  for (const id of ids) {
+    await desk.api.log(id)
+    if (id.startsWith('btw-') && !sides.some((each) => each.id === id && each.open)) continue
+    await answers(desk.chat(id), `Is ${id} there after kill ${number}?`, ...(id === ptc?.id ? [runCode('1')] : []))
+    expect(await readFeed(desk, 'files/list', id)).toHaveProperty('value.rows')
   }
+  if (tab) await (await attachTab(desk, chat.id, tab)).close()
+}
+
+/** A branch belongs to a chat's worktree, or to a removed one that can be restored. */
+function strayBranches(repo: string, folders: string[]) {
+  const isRemoved = (branch: string) => read(desk.home, `devdesk/worktrees/${branch}.json`)?.includes('"removed"')
+  return git(repo, 'for-each-ref', '--format=%(refname:short)%00%(worktreepath)', 'refs/heads')
+    .split('\n')
+    .map((line) => line.split('\0'))
+    .filter(([branch, folder]) => (folder ? ![repo, ...folders].includes(folder) : !isRemoved(branch)))
+}
+
+describe.runIf(process.platform === 'linux')('after a kill, nothing is lost, repeated or left running', () => {
+  const earlier = new Set<string>()
+
+  test.for(rounds)('$number: at $part of $stage', { timeout: 300_000 }, async ({ number, stage, part }) => {
+    const repo = desk.repo(PROJECT)
+    const round: Round = { host: desk, repo, number }
+    for (const { id } of await desk.api.listChats()) earlier.add(id)
+    await workUntilKilled(round, stage, part)
+
+    expect(await featuresNotOn(desk)).toEqual([])
+    const listed = await desk.api.listChats()
+    const chats = listed.filter(({ id }) => !earlier.has(id))
+    await ENDINGS[stage]?.recover(round)
+    await expectChatsToWork(
+      round,
+      chats.map(({ id }) => id),
+    )
+
+    const { folder, written, committed } = round
+    const lost = [
+      written && read(folder, 'uncommitted.txt') !== `draft ${number}` && 'the new file',
+      committed && read(folder, 'README.md') !== '# Sample\nMore\n' && 'the edit',
+      committed && git(folder, 'show', 'HEAD:committed.txt') !== `done ${number}` && 'the commit',
+    ]
+    expect(lost.filter(Boolean)).toEqual([])
+    const folders = chats.map((each) => each.folder)
+    for (const each of folders) {
+      const effects = read(each, 'effects.log')?.split('\n') ?? []
+      expect(effects).toEqual([...new Set(effects)])
+    }
+    await expect.poll(() => strayBranches(repo, folders)).toEqual([])
+    await expect.poll(() => globSync('.git/**/*.lock', { cwd: repo })).toEqual([])
+    expect(git(repo, 'status', '--porcelain', '--ignored')).toBe('')
+    expect((await desk.call('platform', 'describe')).problems).toEqual([])
+    expect(desk.process.output()).not.toContain('[devdesk]')
+    desk.model.requests.length = 0
+  })
+
+  test.runIf(FULL)('at the end, every chat still opens', { timeout }, async () => {
+    for (const { id } of await desk.api.listChats()) expect(await desk.api.log(id)).toBeInstanceOf(Array)
+  })
 })
