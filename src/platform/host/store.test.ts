@@ -5,12 +5,12 @@ import { expect, onTestFinished, test } from 'vitest'
 import * as z from 'zod'
 import { createStore } from './store.ts'
 
-function setUp(format = {}) {
+function setUp() {
   const home = mkdtempSync(join(tmpdir(), 'store-'))
   onTestFinished(() => rmSync(home, { recursive: true }))
   const problems: string[] = []
   const store = createStore(join(home, 'devdesk'), ({ text }) => problems.push(text.en))
-  const records = store.collection({ name: 'notes', version: 2, schema: z.string(), ...format })
+  const records = store.collection({ name: 'notes', version: 2, schema: z.string() })
   return { store, records, problems, folder: join(store.root, 'notes'), file: join(store.root, 'notes/a.json') }
 }
 
@@ -55,9 +55,9 @@ test('an unreadable record is reported, and kept beside its replacement', async 
   ])
 })
 
-test('an older record is migrated, also after an editor added a byte-order mark', async () => {
-  const { records, file } = setUp({ migrate: (data, version) => `${data} from ${version}` })
+test('a record is read also after an editor added a byte-order mark', async () => {
+  const { records, file } = setUp()
   await records.put('a', 'x')
-  writeFileSync(file, '\ufeff{"version":1,\r\n"data":7}\r\n')
-  expect(await records.get('a')).toBe('7 from 1')
+  writeFileSync(file, '\ufeff{"version":2,\r\n"data":"7"}\r\n')
+  expect(await records.get('a')).toBe('7')
 })

@@ -16,8 +16,6 @@ export interface Format<T> {
   name: string
   version: number
   schema: z.ZodType<T>
-  /** Turns the data of an older version into today's. */
-  migrate?: (data: unknown, version: number) => unknown
 }
 
 /** Operations on one key run in the order of their calls. */
@@ -88,8 +86,7 @@ export function createStore(root: string, report: (problem: StoreProblem) => voi
         report({ file, text })
         return { state: 'newer', text }
       }
-      const current = version < format.version && format.migrate ? format.migrate(data, version) : data
-      return { state: 'ok', value: format.schema.parse(current) }
+      return { state: 'ok', value: format.schema.parse(data) }
     } catch (error) {
       if (ABSENT.has(codeOf(error))) return { state: 'absent' }
       if (PASSING.has(codeOf(error))) throw error

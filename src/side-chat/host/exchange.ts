@@ -8,7 +8,7 @@ import type { ToolCall } from '../../dsh/ports/host/prompt.ts'
 import type { Lifecycle } from './lifecycle.ts'
 
 /** Messages between a chat and one of its side chats, in either direction, since the user last wrote in either. */
-export const MAX_UNATTENDED = 10
+const MAX_UNATTENDED = 10
 
 const RANK: Record<Permission, number> = { 'read-only': 0, 'workspace-write': 1, 'danger-full-access': 2 }
 

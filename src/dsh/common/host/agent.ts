@@ -50,7 +50,7 @@ export interface Agents {
 }
 
 /** The bare kind `plugin` would make a log unloadable on DSH 0.2. */
-export const SOURCE_KIND = 'plugin:dsh-devdesk'
+const SOURCE_KIND = 'plugin:dsh-devdesk'
 const MAX_SUMMARY_CHARS = 120
 
 /** A message of ours. With a summary, the transcript shows it as a one-line notice. */

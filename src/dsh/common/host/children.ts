@@ -1,8 +1,9 @@
 /** What making, hiding and stopping a child chat takes on either generation. */
 import { AsyncLocalStorage } from 'node:async_hooks'
+import type { JobsPort } from '../../ports/host/jobs.ts'
 import type { Scope } from '../../ports/scope.ts'
 import { service, wrapMethod, type Cordis } from '../cordis.ts'
-import { presetOf, type Agent } from './agent.ts'
+import { liveAgent, presetOf, type Agent } from './agent.ts'
 import { inboxOf } from './delivery.ts'
 
 export interface Workspaces {
@@ -80,9 +81,11 @@ export function copyQueue(from: Agent, to: Agent): void {
   for (const message of inboxOf(from).nextTurn) inboxOf(to).append('next-turn', message)
 }
 
-export async function cancel(agent: Agent): Promise<void> {
-  ;(agent as Agent & { cancel(cause: { kind: 'user' }): void }).cancel({ kind: 'user' })
-  await agent.whenIdle()
+export async function stopChild(ctx: Cordis, jobs: JobsPort, chat: string): Promise<void> {
+  const agent = liveAgent(ctx, chat) as (Agent & { cancel(cause: { kind: 'user' }): void }) | undefined
+  const ended = jobs.stop(chat)
+  agent?.cancel({ kind: 'user' })
+  await Promise.all([ended, agent?.whenIdle()])
 }
 
 export const DEFAULT_MODEL_NEEDS = ['agentDefaultModel.saveSelection']

@@ -7,23 +7,19 @@ import { callSessions } from './api-proxy.ts'
 import { loadAgent } from './chats.ts'
 import { localModels, MODEL_NEEDS } from './child-model.ts'
 import {
-  cancel,
   CHILD_NEEDS,
   clearGoal,
   copyQueue,
   createChild,
   hideEarly,
+  stopChild,
   type Handle,
   type Workspaces,
 } from '../../common/host/children.ts'
 import { flush } from '../../common/host/delivery.ts'
+import { openJobs } from '../../common/host/jobs.ts'
 import { eventsOf } from '../../common/host/log-events.ts'
 import { settingsSeed, wholeSeed, withoutTodos } from '../../common/host/seed.ts'
-
-interface Jobs {
-  list(owner: Agent): { id: string; ownerSession?: string }[]
-  kill(id: string, owner: Agent): unknown
-}
 
 /** It outlasts the port, as the agents do. */
 const handles = new WeakMap<Agent, Handle>()
@@ -56,13 +52,12 @@ export const childChats: Adapter<ChildChatsPort> = {
         await Promise.all([workspaces().archiveSession(spec.id), flush(ctx, agent)])
         return child
       },
-      async stop(chat) {
-        const agent = liveAgent(ctx, chat)
-        if (!agent) return
-        const jobs = ctx.get('jobs') as Jobs | undefined
-        for (const job of jobs?.list(agent) ?? []) if (job.ownerSession === chat) jobs?.kill(job.id, agent)
-        await cancel(agent)
-      },
+      stop: (chat) =>
+        stopChild(
+          ctx,
+          openJobs(ctx, (agent) => agent),
+          chat,
+        ),
       async unload(chat) {
         const agent = liveAgent(ctx, chat)
         if (!agent) return

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import type { Adapter } from '../../common/adapter.ts'
 import { service, wrapMethod, type Cordis } from '../../common/cordis.ts'
-import { folderOf, liveAgent, logOf, type Agent, type Session } from '../../common/host/agent.ts'
-import { cancel, CHILD_NEEDS, clearGoal, copyQueue, createChild, hideEarly } from '../../common/host/children.ts'
+import { folderOf, logOf, type Agent, type Session } from '../../common/host/agent.ts'
+import { CHILD_NEEDS, clearGoal, copyQueue, createChild, hideEarly, stopChild } from '../../common/host/children.ts'
 import { DEFAULT_MODEL_NEEDS, sparingDefaultModel, type Workspaces } from '../../common/host/children.ts'
 import { flush } from '../../common/host/delivery.ts'
+import { openJobs } from '../../common/host/jobs.ts'
 import { eventsOf } from '../../common/host/log-events.ts'
 import { settingsSeed } from '../../common/host/seed.ts'
 import type { Child, ChildChatsPort, ChildSpec } from '../../ports/host/child-chats.ts'
@@ -14,11 +15,6 @@ import { LINEAGE_NEEDS, setLineage } from './lineage.ts'
 import { wholeSeed, type Seed } from './seed.ts'
 import { controller, loadAgent, resumer } from './sessions.ts'
 import { directories } from './working-directory.ts'
-
-interface Jobs {
-  list(caller: string): { id: string; owner?: string }[]
-  kill(id: string, caller: string): unknown
-}
 
 function seedOf(parent: Agent, { history, unfinished }: ChildSpec): Seed {
   const { nextTurn, nextStep } = (parent as Agent & { inbox: Record<'nextTurn' | 'nextStep', unknown[]> }).inbox
@@ -68,13 +64,12 @@ export const childChats: Adapter<ChildChatsPort> = {
         await Promise.all([service<Workspaces>(ctx, 'workspaceRegistry').archiveSession(spec.id), flush(ctx, agent)])
         return child
       },
-      async stop(chat) {
-        const agent = liveAgent(ctx, chat)
-        if (!agent) return
-        const jobs = ctx.get('jobs') as Jobs | undefined
-        for (const job of jobs?.list(chat) ?? []) if (job.owner === chat) jobs?.kill(job.id, chat)
-        await cancel(agent)
-      },
+      stop: (chat) =>
+        stopChild(
+          ctx,
+          openJobs(ctx, (agent) => agent.id),
+          chat,
+        ),
       // How this DSH's page and archive treat a chat that leaves memory has not been seen, so it stays.
       async unload() {},
       // DSH could unhide the child itself, but its id would still mark it as a side chat.

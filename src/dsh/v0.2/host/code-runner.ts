@@ -49,6 +49,7 @@ function resultOf({ output: text, error }: CellResult, images: object[]): object
 function runCells(ctx: Cordis, scope: Scope, runner: CodeRunner): void {
   // A spec does not say which call it is for. Nested calls are recorded too, since a tool may use the runtime itself.
   const calls = new AsyncLocalStorage<Execution>()
+  scope.defer(() => calls.disable())
   listen(ctx, scope, 'tools/execute', (call: Execution, next: () => unknown) => calls.run(call, next))
   const describe = toolLister(ctx, scope)
   const edit = runner.editTool.name

@@ -3,8 +3,9 @@
  * chat. The files are read and written synchronously, because a chat is described from inside DSH's events.
  */
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { unescape } from 'node:querystring'
 import writeFileAtomic from 'write-file-atomic'
 import * as z from 'zod'
 import { listen, service, wrapMethod, type Cordis } from '../../common/cordis.ts'
@@ -48,9 +49,8 @@ export function setLineage(ctx: Cordis, chat: string, lineage: Lineage): void {
 }
 
 export function recordedChats(ctx: Cordis): string[] {
-  mkdirSync(folderOf(ctx), { recursive: true, mode: 0o700 })
-  const names = readdirSync(folderOf(ctx)).filter((name) => name.endsWith(SUFFIX))
-  return names.map((name) => decodeURIComponent(name.slice(0, -SUFFIX.length)))
+  const names = existsSync(folderOf(ctx)) ? readdirSync(folderOf(ctx)) : []
+  return names.filter((name) => name.endsWith(SUFFIX)).map((name) => unescape(name.slice(0, -SUFFIX.length)))
 }
 
 /** Needs `sessionController.fork`. */

@@ -6,7 +6,7 @@ import { Failure, messageOf } from '../../failure.ts'
 export const MAX_BODY_BYTES = 1024 * 1024
 const MAX_CAUSE_CHARS = 1000
 
-export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const parsed = schema.safeParse(value)
   if (parsed.success) return parsed.data
   const cause = z.prettifyError(parsed.error).slice(0, MAX_CAUSE_CHARS)
