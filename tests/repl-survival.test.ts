@@ -112,7 +112,7 @@ describe('with a sandbox', () => {
       '[data, helper(), box instanceof Box, typeof handle].join()',
       'map.size',
     )
-    expect(first).toMatch(/Lost.*handle.*counter.*\nfrom a file,42,true,undefined$/)
+    expect(first).toMatch(/Lost.*handle.*counter.*\n.*afresh: \.\/lib\.ts\.\nfrom a file,42,true,undefined$/)
     expect(second).toBe('1')
     expect(await cell(busy, 'stage')).toMatch(/Rolled back.*\n1$/)
     expect(await cell(damaged, 'stage')).toMatch(/could not be restored.*Rolled back.*\n1$/)

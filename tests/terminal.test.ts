@@ -192,7 +192,8 @@ test('selection, the clipboard, find, links, widths and the look', async () => {
   const page = await desk.open({ chat: (await desk.newChat(desk.folder())).id })
   const terminal = await openTerminal(page)
   const url = `${desk.url}/devdesk/nothing`
-  await terminal.enter(`clear; printf '%s\\n' 'first word' '😀你好，😀|' '0123456789|' ${url}; ${JOB}`)
+  const linked = `$'first \\e]8;;${url}/own\\aword\\e]8;;\\a'`
+  await terminal.enter(`clear; printf '%s\\n' ${linked} '😀你好，😀|' '0123456789|' ${url}; ${JOB}`)
   const job = Number((await terminal.sees(/^job (\d+)/m))[1])
   await dock(page).getByText(/^job/).waitFor()
   const [wide, ruler] = await terminal.element.evaluate((element) =>
@@ -213,6 +214,8 @@ test('selection, the clipboard, find, links, widths and the look', async () => {
   await page.keyboard.press('Control+c')
   await expect.poll(() => isRunning(job)).toBe(false)
 
+  await terminal.pointAt(7, 0)
+  await page.locator(`.dd-term [title="${url}/own"]`).waitFor()
   await terminal.pointAt(9, 3)
   await page.locator('.dd-term .xterm-cursor-pointer').waitFor()
   const [popup] = await Promise.all([
