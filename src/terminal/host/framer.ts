@@ -21,7 +21,7 @@ const isOpen = (bytes: Buffer, start: number): boolean =>
   [start + 64, bytes.length].every((end) => OPEN_SEQUENCE.test(bytes.toString('latin1', start, end)))
 
 /** How many of the bytes are whole characters and sequences. */
-export function wholeLength(bytes: Buffer): number {
+function wholeLength(bytes: Buffer): number {
   const last = bytes.lastIndexOf(ESC)
   const before = last > 0 && last === bytes.length - 1 ? bytes.lastIndexOf(ESC, last - 1) : -1
   for (const start of [before, last]) {

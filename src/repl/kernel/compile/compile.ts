@@ -13,8 +13,8 @@ import { lineFinder, offsetOf, parse } from './parse.ts'
 import { Tree, type Environment } from './tree.ts'
 import { stripTypes } from './typescript.ts'
 
-/** A time limit costs a thread, which so short a cell does not need. */
-const ALWAYS_QUICK_CHARS = 60
+/** A time limit costs a thread, which a cell with this little text and room for nesting does not need. */
+const ALWAYS_QUICK = { chars: 2000, openings: 12 }
 const BASE_MS = 5000
 const CHARS_A_MS = 50
 
@@ -106,7 +106,8 @@ export function compile(source: string, cell: number, environment: Environment):
   const giveUp = (): never => {
     throw new CellSyntaxError('The code takes too long to compile. Nest it less deeply, or split it', source)
   }
-  return source.length < ALWAYS_QUICK_CHARS ? work() : withinTime(BASE_MS + source.length / CHARS_A_MS, work, giveUp)
+  const isQuick = source.length < ALWAYS_QUICK.chars && source.split(/[(<?]/).length <= ALWAYS_QUICK.openings
+  return isQuick ? work() : withinTime(BASE_MS + source.length / CHARS_A_MS, work, giveUp)
 }
 
 function translate(source: string, cell: number, environment: Environment): Compiled {
