@@ -1,4 +1,5 @@
 /** The persistent REPL on the host. The kernels' code loads when a chat first needs it. */
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Scope } from '../../dsh/ports/scope.ts'
 import { defineFeature } from '../../platform/host/feature.ts'
 import { createRegistry } from '../../platform/registry.ts'
@@ -23,6 +24,9 @@ export interface Repl {
   /** Interrupts a running cell, saves the variables and ends the process. If they cannot be saved, it rejects and stays. */
   saveAndStop(chat: string): Promise<void>
 }
+
+/** Starting and restoring a kernel keeps the host busy, so the request to the model leaves first. */
+const REQUEST_FIRST_MS = 100
 
 export const repl = defineFeature({
   id: 'repl',
@@ -73,8 +77,9 @@ export const repl = defineFeature({
       expect(chat) {
         // Whatever keeps a kernel from starting is told in the result of the first cell.
         if (!loaded?.peek(chat)?.awake)
-          pool()
-            .then((repls) => repls.of(chat).wake())
+          delay(REQUEST_FIRST_MS, undefined, { signal: scope.signal })
+            .then(pool)
+            .then((repls) => (chats.isRunning(chat) ? repls.of(chat).wake() : undefined))
             .catch(() => {})
       },
       run: (cell) => cordis.around(cell, async (watched) => (await pool()).of(cell.chat).run(watched)),
