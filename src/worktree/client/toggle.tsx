@@ -47,6 +47,7 @@ export function Toggle({ chat, blanks }: { chat: string; blanks: BlankChatsPort 
         type="button"
         role="switch"
         className="dd-wt-toggle"
+        data-blank={blank}
         aria-label={t('name')}
         aria-describedby={helpId}
         aria-checked={checked}

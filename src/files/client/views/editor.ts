@@ -97,7 +97,11 @@ export class Editor {
   }
 
   configure(options: Extension): void {
-    this.view.dispatch({ effects: this.#options.reconfigure(options) })
+    const { view } = this
+    // A change of language makes CodeMirror lay everything out afresh, and lose its place.
+    const place = view.scrollDOM.scrollTop > 0 && view.scrollSnapshot()
+    view.dispatch({ effects: this.#options.reconfigure(options) })
+    if (place) view.dispatch({ effects: place })
   }
 
   find(): boolean {

@@ -7,6 +7,7 @@ export type Colours = (line: Line) => Token[]
 
 const CHUNK_LINES = 80
 const MAX_CHUNK_CHARS = 20_000
+const LOOK_BACK_LINES = 120
 const chunks = new WeakMap<Side, Token[][][]>()
 
 export function useColours(names: string[]): Colours {
@@ -29,15 +30,21 @@ export function useColours(names: string[]): Colours {
     const known = chunks.get(side) ?? []
     chunks.set(side, known)
     const index = Math.floor(at / CHUNK_LINES)
-    known[index] ??= byLine(side.lines.slice(index * CHUNK_LINES, (index + 1) * CHUNK_LINES), tokenize)
+    known[index] ??= chunkAt(side.lines, index * CHUNK_LINES, tokenize)
     return known[index][at % CHUNK_LINES] ?? []
   }
 }
 
-function byLine(lines: string[], tokenize: (code: string) => Token[]): Token[][] {
-  const code = lines.join('')
-  const tokens = code.length > MAX_CHUNK_CHARS ? [] : tokenize(code)
-  let end = 0
+/** Parses from the nearest unindented line above, so as not to start inside a comment or a string. */
+function chunkAt(all: string[], first: number, tokenize: (code: string) => Token[]): Token[][] {
+  const lines = all.slice(first, first + CHUNK_LINES)
+  const own = lines.join('')
+  if (own.length > MAX_CHUNK_CHARS) return []
+  const above = all.slice(Math.max(first - LOOK_BACK_LINES, 0), first)
+  const top = above.findLastIndex((line) => /^[^\s})\]]/.test(line))
+  const lead = top < 0 ? '' : above.slice(top).join('').slice(-MAX_CHUNK_CHARS)
+  const tokens = tokenize(lead + own)
+  let end = lead.length
   return lines.map((line) => {
     const start = end
     end += line.length
