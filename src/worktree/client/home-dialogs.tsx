@@ -1,10 +1,11 @@
 /** The dialogs that take a worktree's work home. Each shows what it will do before it does it. */
 import { useState, type ReactNode } from 'react'
+import { Button } from '../../platform/client/kit/controls.tsx'
 import { Dialog } from '../../platform/client/kit/dialog.tsx'
 import { toast } from '../../platform/client/kit/layers.ts'
 import { Pending, useLoad } from '../../platform/client/kit/load.tsx'
 import { Paths, TaskDialog } from '../../platform/client/kit/task-dialog.tsx'
-import { useChat } from '../../platform/client/page.ts'
+import { page, useChat } from '../../platform/client/page.ts'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Outcome, WorktreeView } from '../protocol.ts'
 import { DiffView } from './diff-view.tsx'
@@ -35,6 +36,9 @@ export const text = defineText({
     files: 'Files that will change ({n})',
     nothing: 'There is nothing to bring over.',
     conflicts: 'These files conflict, so nothing is changed',
+    resolveHelp: 'Merge {base} into {branch} and resolve the conflicts there, then try again.',
+    resolve: 'Ask the agent',
+    resolveDraft: 'Commit your work, merge the local branch {base} into this branch, and resolve the conflicts.',
     inTheWay: 'Uncommitted or ignored files are in the way, so nothing is changed',
   },
   zh: {
@@ -61,6 +65,9 @@ export const text = defineText({
     files: '将更改的文件（{n}）',
     nothing: '没有需要带回的更改。',
     conflicts: '以下文件存在冲突，因此未做任何更改',
+    resolveHelp: '请先将 {base} 合并到 {branch} 并在其中解决冲突，然后重试。',
+    resolve: '交给智能体',
+    resolveDraft: '请提交你的工作，将本地分支 {base} 合并到当前分支，并解决冲突。',
     inTheWay: '以下未提交或被忽略的文件会被覆盖，因此未做任何更改',
   },
 })
@@ -83,6 +90,28 @@ export function Obstacles({ outcome }: { outcome: Outcome }): ReactNode {
       <Paths bad title={t('conflicts')} paths={outcome.conflicts} />
       <Paths bad title={t('inTheWay')} paths={outcome.inTheWay} />
     </>
+  )
+}
+
+/** The way on from a conflict. The request is only drafted, and only in the chat that is on screen. */
+function Resolve({ worktree, onClose }: Props): ReactNode {
+  const t = useText(text)
+  const chat = worktree.sessionId
+  const fill = fillOf(worktree)
+  function ask(): void {
+    onClose()
+    // After the dialog has given the focus back.
+    setTimeout(() => page.chats.addToDraft(chat!, t('resolveDraft', fill)))
+  }
+  return (
+    <div className="dd-row">
+      <p className="dd-text dd-grow">{t('resolveHelp', fill)}</p>
+      {chat === page.chats.current.get() && (
+        <Button variant="outline" size="sm" onClick={ask}>
+          {t('resolve')}
+        </Button>
+      )}
+    </div>
   )
 }
 
@@ -160,6 +189,7 @@ export function HomeDialog({ worktree, how, onClose }: Props & { how: 'merge' | 
     <TaskDialog {...words} ready={possible && (!commits || message.trim() !== '')} run={run} onClose={onClose}>
       {commits && (possible || !outcome) && field}
       <Pending {...preview} />
+      {how !== 'apply' && Boolean(outcome?.conflicts.length) && <Resolve worktree={worktree} onClose={onClose} />}
       {outcome && <Obstacles outcome={outcome} />}
       {possible && <Paths title={t('files', { n: outcome.files.length })} paths={outcome.files} />}
       {outcome && !blocked && !possible && <p className="dd-text">{t('nothing')}</p>}
