@@ -4,7 +4,7 @@ import { useEffect, useId, useRef, type KeyboardEvent, type ReactNode } from 're
 import { LineCounts } from '../../platform/client/diff/line-counts.tsx'
 import { defineText, useText } from '../../platform/client/text.ts'
 import type { Row } from '../protocol.ts'
-import { splitName } from './paths.ts'
+import { FileName } from './file-name.tsx'
 import { useScroll } from './scroll.ts'
 
 const text = defineText({
@@ -93,7 +93,6 @@ export function Rows({ rows, filter, scrollKey, selected, onOpen }: RowsProps): 
       <div style={{ height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const { name, status, lines, by } = rows[index]!
-          const [folder, file] = splitName(name)
           return (
             // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- the list has the focus and the keys
             <div
@@ -109,9 +108,7 @@ export function Rows({ rows, filter, scrollKey, selected, onOpen }: RowsProps): 
               onClick={() => open(index)}
             >
               <span className="dd-files-status">{t(status)}</span>
-              <span className="dd-files-name" title={name}>
-                <b>{file}</b> {folder}
-              </span>
+              <FileName name={name} />
               <span className="dd-files-by" title={by.includes('seen') ? t('seenHelp') : undefined}>
                 {by.map((author) => t(author)).join(', ')}
               </span>

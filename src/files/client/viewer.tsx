@@ -7,6 +7,7 @@ import { copyPath } from '../../platform/client/kit/layers.ts'
 import { Pending } from '../../platform/client/kit/load.tsx'
 import { defineText, useLocalize, useText } from '../../platform/client/text.ts'
 import type { FileInfo, Row } from '../protocol.ts'
+import { FileName } from './file-name.tsx'
 import { nameOf, rawUrl, splitName } from './paths.ts'
 import { askToRevert } from './revert.tsx'
 import { remote, updateView, type Mode, type View } from './state.ts'
@@ -73,7 +74,6 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
   const [full, setFull] = useState(false)
   const [tools, setTools] = useState<HTMLElement | null>(null)
   const name = nameOf(folder, path)
-  const [parent, file] = splitName(name)
 
   const Preview = info && previewOf(info)
   const modes: Mode[] = []
@@ -106,15 +106,13 @@ export function Viewer({ chat, view, folder, row, onClose }: ViewerProps): React
   }
 
   const download = (): void =>
-    Object.assign(document.createElement('a'), { href: rawUrl(path), download: file }).click()
+    Object.assign(document.createElement('a'), { href: rawUrl(path), download: splitName(name)[1] }).click()
 
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- it only hears its controls' Escape
     <section className="dd-viewer" aria-label={t('viewer')} data-full={full} onKeyDown={onKeyDown}>
       <div className="dd-bar">
-        <span className="dd-files-name" title={path}>
-          <b>{file}</b> {parent}
-        </span>
+        <FileName name={name} title={path} />
         <IconButton label={t('copy')} onClick={() => copyPath(path)}>
           <Copy />
         </IconButton>
