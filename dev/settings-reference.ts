@@ -20,7 +20,7 @@ const INTRODUCTION = `# Settings
 
 Change them in DSH under **Settings → Devdesk**. A change applies at once; one that fails is rolled back and says why.
 
-Initial values can be given in the profile's \`cordis.patch.yml\`, for example \`~/.dsh/profiles/web/cordis.patch.yml\`. A value changed on the page wins over one given there. A wrong name or value is ignored, and named on the page.
+Initial values can be given in the profile's \`cordis.patch.yml\`, for example \`~/.dsh/profiles/web/cordis.patch.yml\`, in place of the \`[]\` that a new one holds. A value changed on the page wins over one given there. A wrong name or value is ignored, and named on the page.
 
 \`\`\`yaml
 - id: devdesk
