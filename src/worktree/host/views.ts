@@ -100,7 +100,8 @@ export function createViews(context: Context, lifecycle: Lifecycle, chats: Chats
       const tree = chats.treeOf(desk)
       const stranded = chats.strandedBy(desk.chat)?.text
       if (!tree) return { preferred, stranded, unavailable: await whyNot(desk.folder ?? '') }
-      const leftBehind = tree.record.copiedIn ? undefined : known.get(tree)?.leftBehind
+      // After applying, the project's uncommitted edits are the worktree's own.
+      const leftBehind = tree.record.copiedIn || tree.record.shared ? undefined : known.get(tree)?.leftBehind
       return { preferred, worktree: { ...viewOf(tree), leftBehind } }
     },
     list: () =>
