@@ -1,11 +1,11 @@
 /** The viewer and the list, in Chromium. Times run from a click to the first frame that shows the result. */
-import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { launchBrowser, openPage } from '../dev/driver/browser.ts'
 import { openFiles, viewer } from '../dev/driver/files.ts'
 import { startHost } from '../dev/driver/host.ts'
+import { residentMb } from '../dev/driver/processes.ts'
 import { bash } from '../dev/driver/model.ts'
 import { ROOT } from '../dev/paths.js'
 import { REQUIRE } from '../src/dsh/common/client/shared-modules.ts'
@@ -124,7 +124,7 @@ const benchmark: Benchmark = async (report) => {
     await large('50 MB log', row('big.log'), '.cm-line + .cm-line', '.cm-scroller')
     await large('5 MB line', row('line.json'), '.cm-line:not(:has(br))', '.cm-scroller')
 
-    const memory = (): number => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.process.pid)])) / 1024
+    const memory = (): number => residentMb(host.process.pid)
     const before = memory()
     let peak = before
     const sampling = setInterval(() => (peak = Math.max(peak, memory())), 100)

@@ -1,12 +1,9 @@
 /** How far the host grows while a terminal that starts empty shows 300 MB. */
-import { execFileSync } from 'node:child_process'
 import { writeFiles } from '../dev/driver/folders.ts'
+import { residentMb } from '../dev/driver/processes.ts'
 import { openTerminal } from '../dev/driver/terminal.ts'
 import type { Benchmark } from './harness.ts'
 import { colouredLine, logOf, timeCommand, withRig } from './terminal-rig.ts'
-
-const residentMb = (pid: number): number =>
-  Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1024
 
 const benchmark: Benchmark = (report) =>
   withRig(async ({ host, folder, ours }) => {

@@ -24,3 +24,4 @@ export function processes(): Process[] {
 
 export const isRunning = (pid: number | string): boolean => processes().some((each) => each.pid === Number(pid))
 export const childrenOf = (pid: number): Process[] => processes().filter(({ parent }) => parent === pid)
+export const residentMb = (pid: number): number => processes().find((each) => each.pid === pid)!.kilobytes / 1024

@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { git, writeFiles } from '../../../dev/driver/folders.ts'
+import { runs } from '../../../tests/support/fuzz.ts'
+import { read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
+import { copyOf } from './copies.ts'
+import { walk } from './disk.ts'
+
+/** Files of one size, so that only their content tells them apart, and names that are a file or a folder. */
+const layout = fc.dictionary(
+  fc.constantFrom('a', 'a/b', '-c 中', 'd/e', 'd/e/f', 'g'),
+  fc.constantFrom('one', 'two', 'run', 'link'),
+  { minKeys: 2 },
+)
+
+function lay(root: string, files: Record<string, string>) {
+  for (const name of readdirSync(root)) if (name !== '.git') rmSync(join(root, name), { recursive: true })
+  for (const [name, kind] of Object.entries(files)) {
+    if (dirname(name) in files) continue
+    mkdirSync(dirname(join(root, name)), { recursive: true })
+    if (kind === 'link') symlinkSync('../nowhere', join(root, name))
+    else writeFileSync(join(root, name), kind, { mode: kind === 'run' ? 0o755 : 0o644 })
+  }
+}
+
+async function stateOf(root: string) {
+  const files = {}
+  for await (const [path, stats] of walk(root)) {
+    const name = relative(root, path)
+    if (stats.isDirectory() || name.startsWith('.git')) continue
+    files[name] = stats.isSymbolicLink() ? readlinkSync(path) : [read(path), stats.mode & 0o100]
+  }
+  return { files, status: git(root, 'status', '-s', '-uall') }
+}
+
+test("a copy has its source's files and status, whatever replaced what", async () => {
+  const { repo, context } = await setUpWorktrees()
+  const property = fc.asyncProperty(layout, layout, async (committed, working) => {
+    lay(repo, committed)
+    git(repo, 'add', '-A')
+    git(repo, 'commit', '-qm', 'Change', '--allow-empty')
+    lay(repo, working)
+    const { record } = await copyOf(context, repo, {})
+    expect(await stateOf(record.path)).toEqual(await stateOf(repo))
+  })
+  await fc.assert(property, runs(8, 25))
+})
+
+test('refreshing a new index keeps what was staged, and yields to a running git', async () => {
+  const { repo, context, settle } = await setUpWorktrees()
+  const [quiet, staging, locked] = await Promise.all(
+    [1, 2, 3].map(async () => (await copyOf(context, repo, {})).folder),
+  )
+  writeFiles(locked.adminDir, { 'index.lock': 'in use' })
+  writeFiles(staging.path, { 'new.txt': '' })
+  git(staging.path, 'add', 'new.txt')
+  await settle()
+  const second = (...path) => Math.floor(statSync(join(...path)).mtimeMs / 1000)
+  expect(second(quiet.adminDir, 'index')).toBeGreaterThan(second(quiet.path, 'a.txt'))
+  expect(git(staging.path, 'status', '-s')).toBe('A  new.txt')
+  expect([quiet, staging].map(({ adminDir }) => existsSync(join(adminDir, 'index.lock')))).toEqual([false, false])
+  expect(read(locked.adminDir, 'index.lock')).toBe('in use')
+})
