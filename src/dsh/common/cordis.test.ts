@@ -28,7 +28,23 @@ test('a wrap leaves no trace', () => {
 test('a wrap under somebody else’s only passes calls on once it is closed', () => {
   const [greeter, ours] = [new Greeter(), scope()]
   wrapMethod(ours, greeter, 'greet', (original) => () => `(${original()})`)
-  wrapMethod(scope(), greeter, 'greet', (original) => () => `[${original()}]`)
+  const below = greeter.greet.bind(greeter)
+  greeter.greet = () => `[${below()}]`
   ours.close()
   expect(greeter.greet()).toBe('[world]')
+})
+
+test('two wraps of ours leave nothing behind when the inner one goes first', () => {
+  const greet = () => 'hello'
+  const target = { greet }
+  const [inner, outer] = ['inner', 'outer'].map((word) => {
+    const own = scope()
+    wrapMethod(own, target, 'greet', (original) => () => `${word} ${original()}`)
+    return own
+  })
+  expect(target.greet()).toBe('outer inner hello')
+  inner.close()
+  expect(target.greet()).toBe('outer hello')
+  outer.close()
+  expect(target.greet).toBe(greet)
 })

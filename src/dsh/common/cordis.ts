@@ -17,6 +17,41 @@ export function listen(ctx: Cordis, scope: Scope, ...args: Parameters<Cordis['on
   scope.defer(ctx.on(...args))
 }
 
+type Method = (this: unknown, ...args: unknown[]) => unknown
+
+/** Our wraps of one method, innermost first. They share one replacement, so that any of them can be the first to go. */
+interface Stack {
+  wraps: Set<(original: Method) => Method>
+  restore(): void
+}
+
+const stacks = new WeakMap<object, Stack>()
+
+function install(owner: object, name: PropertyKey): Stack {
+  const own = Object.getOwnPropertyDescriptor(owner, name)
+  const original = Reflect.get(owner, name) as Method
+  const wraps: Stack['wraps'] = new Set()
+  const installed: Method = function (...args) {
+    let method = original.bind(this)
+    for (const wrap of wraps) method = wrap(method).bind(this)
+    return method(...args)
+  }
+  Object.defineProperty(owner, name, {
+    value: installed,
+    configurable: true,
+    writable: true,
+    enumerable: own?.enumerable,
+  })
+  function restore(): void {
+    if (Reflect.get(owner, name) !== installed) return
+    if (own) Object.defineProperty(owner, name, own)
+    else Reflect.deleteProperty(owner, name)
+  }
+  const stack = { wraps, restore }
+  stacks.set(installed, stack)
+  return stack
+}
+
 /**
  * Replaces a method until the scope closes. If another plugin has wrapped it again by then,
  * ours stays in the chain and only passes calls on.
@@ -27,24 +62,14 @@ export function wrapMethod<Target extends object, Name extends keyof Target>(
   name: Name,
   wrap: (original: Target[Name]) => Target[Name],
 ): void {
-  type Method = (this: unknown, ...args: unknown[]) => unknown
   // Cordis hands out proxies of its services, and of their methods; identity holds only on the original.
   const owner = (Reflect.get(target, Symbol.for('cordis.original')) as Target | undefined) ?? target
-  const own = Object.getOwnPropertyDescriptor(owner, name)
-  const original = owner[name] as Method
-  const installed: Method = function (...args) {
-    const bound = original.bind(this)
-    return (scope.signal.aborted ? bound : (wrap(bound as Target[Name]) as Method)).apply(this, args)
-  }
-  Object.defineProperty(owner, name, {
-    value: installed,
-    configurable: true,
-    writable: true,
-    enumerable: own?.enumerable,
-  })
+  const stack = stacks.get(owner[name] as Method) ?? install(owner, name)
+  const whileOpen = (original: Method): Method =>
+    scope.signal.aborted ? original : (wrap(original as Target[Name]) as Method)
+  stack.wraps.add(whileOpen)
   scope.defer(() => {
-    if (owner[name] !== installed) return
-    if (own) Object.defineProperty(owner, name, own)
-    else Reflect.deleteProperty(owner, name)
+    stack.wraps.delete(whileOpen)
+    if (stack.wraps.size === 0) stack.restore()
   })
 }
