@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { composer, screenshot } from '../dev/driver/browser.ts'
+import { composer, say, screenshot } from '../dev/driver/browser.ts'
 import { openFiles } from '../dev/driver/files.ts'
 import { terminalButton } from '../dev/driver/terminal.ts'
 import { expectAccessible } from './support/accessibility.ts'
@@ -49,6 +49,8 @@ test('the settings page switches a feature live, and says why a change failed', 
 
 test('on a blank chat both panels open, resize by keyboard and mouse, and come back after a reload', async () => {
   const page = await desk.open({ width: 1280, height: 800 })
+  await say(page, '/try it')
+  await page.locator('.dd-toasts').getByRole('alert').waitFor()
   await terminalButton(page).click()
   await openFiles(page)
   const [dock, column] = [

@@ -92,7 +92,8 @@ function List({ onClose }: { onClose: () => void }): ReactNode {
   const t = useText(text)
   const { value, error } = remote.useFeed('list')
   const onDisk = value?.filter((row) => row.state === 'ready') ?? []
-  const size = formatSize(onDisk.reduce((sum, row) => sum + (row.bytes ?? 0), 0))
+  const bytes = onDisk.reduce((sum, row) => sum + (row.bytes ?? NaN), 0)
+  const size = Number.isNaN(bytes) ? '…' : formatSize(bytes)
   const footer = (
     <Button variant="outline" onClick={() => void showLayer((close) => <TidyDialog onClose={close} />)}>
       {t('tidy')}

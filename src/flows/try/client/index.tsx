@@ -1,7 +1,8 @@
 /** Attempts in the page: only what decides whether their code has to load. */
 import { defineFeature } from '../../../platform/client/feature.ts'
 import { onDemand } from '../../../platform/client/kit/guarded.tsx'
-import { showError } from '../../../platform/client/kit/layers.ts'
+import { showError, toast } from '../../../platform/client/kit/layers.ts'
+import { page } from '../../../platform/client/page.ts'
 import { sideChat } from '../../../side-chat/client/index.tsx'
 import { worktree } from '../../../worktree/client/index.tsx'
 import { remote } from './remote.ts'
@@ -17,9 +18,14 @@ export const tryAnotherWay = defineFeature({
   uses: { worktree, sideChat },
   ports: ['commands'],
   start({ scope, inChat, uses, ports }) {
-    ports.commands.onRun(id, (chat, result) => {
-      uses.sideChat.open(chat, { id: /\((\S+)\)$/.exec(result)?.[1] }).catch(showError)
-    })
+    ports.commands.onRun(
+      id,
+      (chat, result) => {
+        uses.sideChat.open(chat, { id: /\((\S+)\)$/.exec(result)?.[1] }).catch(showError)
+      },
+      // A blank chat has no transcript to show the refusal in.
+      (chat, error) => page.chats.summaries.get().get(chat)?.blank && toast(error, true),
+    )
     inChat('above-composer', { id, order: -40 }, function WhileStarting({ chat }) {
       return remote.useFeed('starting', chat).value && <Starting chat={chat} />
     })

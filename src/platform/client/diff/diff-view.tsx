@@ -98,7 +98,7 @@ export function DiffView({ maxHeight, scroll, ...source }: DiffViewProps): React
   )
   const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set())
   const rows = useMemo(() => rowsOf(diff, split, unfolded), [diff, split, unfolded])
-  const scroller = useRef<HTMLElement>(null)
+  const scroller = useRef<HTMLDivElement>(null)
   // oxlint-disable-next-line react/incompatible-library -- we do not use the React compiler
   const virtual = useVirtualizer({
     count: rows.length,
@@ -145,9 +145,10 @@ export function DiffView({ maxHeight, scroll, ...source }: DiffViewProps): React
   return (
     <div className="dd-diff" style={{ maxHeight }}>
       {rows.length === 0 && <div className="dd-empty">{t('same')}</div>}
-      <section
+      <div
         ref={scroller}
         className="dd-diff-scroller"
+        role="group"
         aria-label={t('diff')}
         // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
         tabIndex={0}
@@ -162,7 +163,7 @@ export function DiffView({ maxHeight, scroll, ...source }: DiffViewProps): React
             ))}
           </div>
         </div>
-      </section>
+      </div>
     </div>
   )
 }
