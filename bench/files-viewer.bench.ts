@@ -145,9 +145,7 @@ const benchmark: Benchmark = async (report) => {
     })
     await close()
 
-    await clickUntil(page, row('diff.ts'), '.cm-line .dd-keyword')
-    await viewer(page).getByText('Loading…').waitFor({ state: 'detached' })
-    await large('20,000-line diff', '.dd-viewer-modes button:last-child', '.dd-diff ins', '.dd-diff-scroller')
+    await large('20,000-line diff', row('diff.ts'), '.dd-diff ins', '.dd-diff-scroller')
     await page.close()
 
     const many = await host.newChat(host.repo())
