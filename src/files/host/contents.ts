@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { lstat, readdir, readFile, readlink, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import PQueue from 'p-queue'
 import { codeOf } from '../../platform/failure.ts'
+import { inBatches } from '../../platform/host/batches.ts'
 import { signatureOf, withRegular } from './inspect.ts'
 
 export const MAX_KEPT_BYTES = 32 * 2 ** 20
@@ -35,11 +35,6 @@ export function isKept(version: Version): boolean {
 /** Like git, this minds only the kind of file and whether its owner may run it. */
 export function same(a: Version, b: Version): boolean {
   return a && b ? a.id === b.id && ((a.mode ^ b.mode) & 0o170100) === 0 : a === b
-}
-
-/** Runs `job` on each item, a few at a time, which leaves threads for the host's own file work. */
-export function inBatches<T, R>(items: Iterable<T>, job: (item: T) => Promise<R>): Promise<R[]> {
-  return new PQueue({ concurrency: 8 }).addAll(Array.from(items, (item) => () => job(item)))
 }
 
 /** Undefined unless a file or a link is there. */

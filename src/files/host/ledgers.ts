@@ -1,10 +1,11 @@
 /** Loads and saves each chat's ledger, counts its lines, and keeps the stored copies within their limit. */
 import { realpath } from 'node:fs/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { inBatches } from '../../platform/host/batches.ts'
 import type { Desk } from '../../platform/host/desks.ts'
 import type { Collection } from '../../platform/host/store.ts'
 import { countEdits, diffLines, splitLines } from '../../platform/line-diff.ts'
-import { inBatches, type Contents, type Version } from './contents.ts'
+import type { Contents, Version } from './contents.ts'
 import { isText } from './inspect.ts'
 import { inherit, Ledger, pairOf, type LedgerRecord, type Span } from './ledger.ts'
 

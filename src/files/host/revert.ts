@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto'
 import { chmod, mkdir, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join, parse } from 'node:path'
 import { Failure, type Localized } from '../../platform/failure.ts'
+import { inBatches } from '../../platform/host/batches.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
 import type { RevertItem, RevertResult, RevertTarget } from '../protocol.ts'
-import { inBatches, isKept, LINK_MODE, same, type Contents, type State, type Version } from './contents.ts'
+import { isKept, LINK_MODE, same, type Contents, type State, type Version } from './contents.ts'
 import type { Ledger, LedgerRecord, Span } from './ledger.ts'
 
 const MAX_REVERTS = 20
@@ -152,15 +153,19 @@ export async function revert(
   try {
     await needs.save()
     // Deletions go first: a file may stand where a folder is to come back.
-    for (const item of chosen.toSorted((a, b) => Number(!!a.wanted) - Number(!!b.wanted))) {
-      try {
-        await putBack(contents, item, stamps.get(item.name)!)
-        done.add(item.path)
-        result.done.push(item.name)
-        needs.wrote(item.path, await contents.capture(item.path))
-      } catch (error) {
-        result.failed.push({ name: item.name, text: Failure.from(error).text })
-      }
+    for (const items of [chosen.filter(({ wanted }) => !wanted), chosen.filter(({ wanted }) => wanted)]) {
+      const failures = await inBatches(items, async (item) => {
+        try {
+          await putBack(contents, item, stamps.get(item.name)!)
+          done.add(item.path)
+          needs.wrote(item.path, await contents.capture(item.path))
+          return []
+        } catch (error) {
+          return [{ name: item.name, text: Failure.from(error).text }]
+        }
+      })
+      result.done = result.done.concat(items.filter(({ path }) => done.has(path)).map(({ name }) => name))
+      result.failed = result.failed.concat(failures.flat())
     }
   } finally {
     record.files = record.files.filter(({ path }) => done.has(path))

@@ -1,8 +1,9 @@
 /** File operations on a checkout. None of them follows a link. */
 import { constants, type Stats } from 'node:fs'
-import { chmod, cp, lstat, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import { chmod, copyFile, cp, lstat, mkdir, mkdtemp, readdir, rename, rm, utimes, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { codeOf } from '../../platform/failure.ts'
+import { inBatches } from '../../platform/host/batches.ts'
 import { isRunning } from '../../platform/host/owner.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
 
@@ -66,18 +67,22 @@ export async function touchedSince(path: string, time: number): Promise<boolean>
 /** Makes each of `paths` in `to` what it is in `from`, byte for byte, with its mode. One that `from` lacks is deleted. */
 export async function mirror(from: string, to: string, paths: Iterable<string>): Promise<void> {
   const all = new Set(paths)
-  const present: string[] = []
+  // A folder is copied whole, with the paths below it.
+  const tops = [...all].filter((path) => ![...path.matchAll(/\//g)].some(({ index }) => all.has(path.slice(0, index))))
   // Deletions come first, since a file may have given way to a folder of the same name.
-  for (const path of all) {
-    // A folder is copied whole, with the paths below it.
-    if ([...path.matchAll(/\//g)].some(({ index }) => all.has(path.slice(0, index)))) continue
+  await inBatches((await namesIn(to)).length > 0 ? tops : [], async (path) => {
     if (!(await blockingParent(to, path))) await erase(await pathInside(to, path))
-    if (!(await blockingParent(from, path)) && (await statOf(join(from, path)))) present.push(path)
-  }
-  for (const path of present) {
+  })
+  const left = await inBatches(tops, async (path) => {
+    const stats = (await blockingParent(from, path)) ? undefined : await statOf(join(from, path))
+    if (!stats) return []
     const target = await pathInside(to, path)
     await mkdir(dirname(target), { recursive: true })
-    await cp(join(from, path), target, {
+    return (await copyPlainFile(join(from, path), target, stats)) ? [] : [path]
+  })
+  // One at a time: where case is ignored, two paths can be one.
+  for (const path of left.flat()) {
+    await cp(join(from, path), await pathInside(to, path), {
       recursive: true,
       verbatimSymlinks: true,
       preserveTimestamps: true,
@@ -88,6 +93,20 @@ export async function mirror(from: string, to: string, paths: Iterable<string>):
       },
     })
   }
+}
+
+/** The usual case, at a fifth of the cost of `cp`. False if it is not that case. */
+async function copyPlainFile(source: string, target: string, stats: Stats): Promise<boolean> {
+  // Windows cannot set the times of a read-only file.
+  if (!stats.isFile() || !(stats.mode & 0o200)) return false
+  try {
+    await copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false
+    throw error
+  }
+  await utimes(target, stats.atime, stats.mtime)
+  return true
 }
 
 /** The parent of the git path `path` that is a file or a link in `folder`, if there is one. */

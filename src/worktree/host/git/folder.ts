@@ -3,6 +3,7 @@ import { constants } from 'node:fs'
 import { copyFile, rename, utimes } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
+import { inBatches } from '../../../platform/host/batches.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
 import { blockingParent, clearLink, namesIn, point, statOf, withScratch } from '../disk.ts'
 import { commitOf, inRepo, type Extra, type Repo } from './repo.ts'
@@ -161,13 +162,9 @@ export function ignoredPaths(folder: Folder): Promise<string[]> {
 
 /** Stages everything in `index` and gives the tree. Unlike `git add`, it starts no git inside a submodule. */
 export async function stageAll(folder: Folder, index: Index): Promise<string> {
-  const gone: string[] = []
-  const present: string[] = []
-  for (const path of await unstaged(index)) {
-    if (path.endsWith('/')) continue
-    const list = (await blockingParent(folder.path, path)) ? gone : present
-    list.push(path)
-  }
+  const changed = (await unstaged(index)).filter((path) => !path.endsWith('/'))
+  const blocked = await inBatches(changed, (path) => blockingParent(folder.path, path))
+  const [gone, present] = [changed.filter((_, at) => blocked[at]), changed.filter((_, at) => !blocked[at])]
   const update = async (flags: string[], paths: string[]): Promise<void> => {
     if (paths.length === 0) return
     await git(['update-index', ...flags, '-z', '--stdin'], index.options({ input: `${paths.join('\0')}\0` }))

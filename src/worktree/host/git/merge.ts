@@ -1,6 +1,7 @@
 /** Comparing and combining working states, which are git trees here, and writing the result to a folder. */
 import { join } from 'node:path'
 import { Failure, messageOf } from '../../../platform/failure.ts'
+import { inBatches } from '../../../platform/host/batches.ts'
 import { git, gitRecords, runGit } from '../../../platform/host/git.ts'
 import type { Diff, Outcome, Patch } from '../../protocol.ts'
 import { blockingParent, mirror, statOf, walk, withScratch } from '../disk.ts'
@@ -72,17 +73,17 @@ export async function mergeTrees(repo: Repo, base: string, ours: string, theirs:
 export async function occupied(folder: string, changes: Map<string, string>): Promise<string[]> {
   const found = new Set<string>()
   const stays = (path: string): boolean => changes.get(path) !== 'D'
-  for (const [path, letter] of changes) {
-    if (letter !== 'A') continue
+  await inBatches(changes, async ([path, letter]) => {
+    if (letter !== 'A') return
     const parent = await blockingParent(folder, path)
     if (parent && stays(parent)) found.add(parent)
-    if (parent) continue
+    if (parent) return
     for await (const [entry, stats] of walk(join(folder, path))) {
       const inner = path + entry.slice(join(folder, path).length).replaceAll('\\', '/')
       if (!stats.isDirectory() && stays(inner)) found.add(inner)
     }
-  }
-  return [...found]
+  })
+  return [...found].sort()
 }
 
 export interface Applying {
@@ -117,9 +118,8 @@ function apply(folder: Folder, { base, theirs, guarded = [], preview }: Applying
       await git(REFRESH, options)
       // Git checks every file before it writes one, so after a dry run only a failing disk can stop it half-way.
       await git(['read-tree', '-n', '-m', '-u', '--no-recurse-submodules', ours, tree], options)
-      const kept: string[] = []
-      for (const path of files)
-        if (changes.get(path) === 'A' || !(await statOf(join(folder.path, path)))?.isDirectory()) kept.push(path)
+      const found = await inBatches(files, (path) => statOf(join(folder.path, path)))
+      const kept = files.filter((path, at) => changes.get(path) === 'A' || !found[at]?.isDirectory())
       await mirror(folder.path, backup, kept)
       try {
         const { stderr } = await runGit(['read-tree', '-m', '-u', '--no-recurse-submodules', ours, tree], options)
