@@ -155,6 +155,7 @@ describe('context', () => {
     expect((await models(side)).current).toEqual(picked)
     expect((await side.turn('One.')).requests[0].model).toBe(other.id)
     await select(side, used)
+    for (const name of ['close', 'reopen']) await sideCall(name, { id: side.id })
     expect((await side.turn('Two.')).requests[0].model).toBe(used.model)
     expect((await models(main)).current).toEqual(picked)
     expect((await models(await desk.newChat(desk.folder()))).current).toEqual(picked)

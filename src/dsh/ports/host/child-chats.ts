@@ -27,7 +27,7 @@ export interface ChildChatsPort {
   create(spec: ChildSpec): Promise<Child>
   /** Ends its turn and its background jobs, and empties its queue. */
   stop(chat: string): Promise<void>
-  /** Takes a stopped child out of memory, if the host allows. Loading it or sending it a message brings it back. */
+  /** Takes a stopped child out of memory, if that loses nothing. Loading it or sending it a message brings it back. */
   unload(chat: string): Promise<void>
   /** Puts a child into the chat list, and gives its id there: that of a copy, on a host that cannot unhide. */
   promote(chat: string, title: string): Promise<string>

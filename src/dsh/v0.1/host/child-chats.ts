@@ -29,6 +29,7 @@ export const childChats: Adapter<ChildChatsPort> = {
   needs: [...CHILD_NEEDS, 'agents.resume', 'apiProxy.sessions.rename', ...MODEL_NEEDS],
   open(ctx, scope) {
     const models = localModels(ctx, scope)
+    const jobs = openJobs(ctx, (agent) => agent)
     const workspaces = (): Workspaces => service(ctx, 'workspaceRegistry')
     const agents = service<{ resume: (options: object) => Promise<Handle> }>(ctx, 'agents')
     wrapMethod(scope, agents, 'resume', (resume) => (options) => resume(options).then(keep))
@@ -52,15 +53,10 @@ export const childChats: Adapter<ChildChatsPort> = {
         await Promise.all([workspaces().archiveSession(spec.id), flush(ctx, agent)])
         return child
       },
-      stop: (chat) =>
-        stopChild(
-          ctx,
-          openJobs(ctx, (agent) => agent),
-          chat,
-        ),
+      stop: (chat) => stopChild(ctx, jobs, chat),
       async unload(chat) {
         const agent = liveAgent(ctx, chat)
-        if (!agent) return
+        if (!agent || !(await models.survivesUnloading(agent).catch(() => false))) return
         await flush(ctx, agent)
         await handles.get(agent)?.dispose()
       },
