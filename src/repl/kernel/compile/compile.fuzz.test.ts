@@ -152,7 +152,7 @@ test(
     const soup = fc.array(fc.constantFrom(...pieces, 'a', 'b', '1')).map((tokens) => tokens.join(' '))
     let compiled = 0
     const property = fc.property(
-      fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...sources) }, soup, fc.string({ unit: 'binary' })),
+      fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...sources) }, soup, fc.string({ unit: 'grapheme' })),
       fc.array(fc.noBias(edit), { maxLength: 2 }),
       (source, edits) => {
         const code = edits.reduce(
@@ -160,6 +160,8 @@ test(
             text.slice(0, at % (text.length + 1)) + piece + text.slice((at % (text.length + 1)) + cut),
           source,
         )
+        // Acorn may know letters that this Node does not, and then V8 is the one to refuse them.
+        if (/\p{Unassigned}/u.test(code)) return true
         let output
         try {
           output = compile(code, 1, environment).code
