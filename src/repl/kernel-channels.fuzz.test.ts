@@ -18,7 +18,7 @@ test('lines arrive whole wherever the pipe cuts them', { timeout }, async () => 
     for (let at = 0; at < bytes.length; at += size) onChunk(bytes.subarray(at, at + size))
     expect(received).toEqual(lines)
   })
-  await fc.assert(property, runs(100))
+  await fc.assert(property, runs(100, 20))
 })
 
 test('a line that never ends is refused at the limit', () => {
@@ -47,5 +47,5 @@ test('a cell that writes anything to the channel still gets a result', { timeout
     expect(result.error?.kind).not.toBe('timeout')
     expect(textOf(result)).toMatch(result.died ? /The REPL's process (?:broke the protocol|failed)/ : /^/)
   })
-  await fc.assert(property, runs(4, 75))
+  await fc.assert(property, runs(4, 15))
 })

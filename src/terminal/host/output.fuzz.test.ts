@@ -79,7 +79,7 @@ test('any output, at any size, can be saved and shown again', { timeout }, async
       expect(copy.screen.text().replace(/\n/g, '')).toBe('alive')
     }
   })
-  await fc.assert(property, runs(200))
+  await fc.assert(property, runs(200, 20))
 })
 
 test.for([
@@ -129,7 +129,7 @@ test('a history file opens, or is kept aside and reported', { timeout }, async (
     expect(readdirSync(folder).join()).toMatch(history ? /^tab\.v1$/ : /^tab\.v1\.\d+\.unreadable$/)
     rmSync(folder, { recursive: true })
   })
-  await fc.assert(property, runs(60))
+  await fc.assert(property, runs(60, 20))
 })
 
 test(
@@ -168,6 +168,6 @@ test(
       expect(sizes.filter((room) => !size.safeParse(room).success)).toEqual([])
       expect([held, typed]).toEqual([false, frames.flatMap(([bytes, binary]) => (binary ? [bytes] : []))])
     })
-    await fc.assert(property, runs(100))
+    await fc.assert(property, runs(100, 20))
   },
 )

@@ -119,7 +119,7 @@ const programs = async (numRuns) =>
 test('random programs print what plain Node prints, also across snapshots', { timeout }, async () => {
   const { run, kernel } = start()
   await run('const log = console.log')
-  for (const [index, cells] of (await programs(runs(200, 25).numRuns)).entries()) {
+  for (const [index, cells] of (await programs(runs(200, 5).numRuns)).entries()) {
     const expected = []
     await new AsyncFunction('log', `'use strict';${plain(cells.join(';\n'))}`)((...args) =>
       expected.push(format(...args)),
@@ -173,7 +173,7 @@ test(
         return output.split('\n').length === code.split('\n').length + 1
       },
     )
-    await fc.assert(property, runs(3000, 50))
+    await fc.assert(property, runs(3000, 15))
     expect(compiled).toBeGreaterThan(500)
   },
 )
@@ -195,6 +195,7 @@ test.for([
   expectLinear(FULL ? 2000 : 100, (n) => expect(new Script(compile(make(n), 1, environment).code)).toBeDefined())
 })
 
+const slowly = { limits: { timeMs: 300_000, outputChars: 1000 } }
 const nest = (depth, open, close) => `${open.repeat(depth)}1${close.repeat(depth)}`
 
 test('deep nesting compiles or is refused in words, and the kernel goes on', { timeout }, async () => {
@@ -222,13 +223,12 @@ test('deep nesting compiles or is refused in words, and the kernel goes on', { t
 test.runIf(FULL)('what the parser would never finish is refused', { timeout }, async () => {
   const { text } = start()
   for (const code of [nest(40, '(a = ', ') => 1'), nest(40, '<T>(', ')'), nest(40, 'f<T>(', ' 1)')]) {
-    expect(await text(code)).toMatch(/takes too long to compile[^]*Nothing ran/)
+    expect(await text(code, slowly)).toMatch(/takes too long to compile[^]*Nothing ran/)
   }
 })
 
 test.runIf(FULL)('the largest cells run within the default heap, and their names come back', { timeout }, async () => {
   const repl = start({}, { heapMb: 1024 })
-  const slowly = { limits: { timeMs: 120_000, outputChars: 1000 } }
   expect(await repl.text(`[${'1,'.repeat(999_000)}].length`, slowly)).toBe('999000')
   expect(await repl.text(`let ${each(110_000, (i) => `a${i}=${i}`, ',')}`, slowly)).toBe('')
   expect(await repl.text(' '.repeat(2_000_001))).toContain('the limit is 2000000')

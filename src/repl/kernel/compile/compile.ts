@@ -103,11 +103,17 @@ function lastExpressions(statements: (Node | null | undefined)[]): Node[] {
 /** Sucrase backtracks, so that each level of some nested generics and arrow functions doubles its time. */
 export function compile(source: string, cell: number, environment: Environment): Compiled {
   const work = (): Compiled => translate(source, cell, environment)
-  const giveUp = (): never => {
-    throw new CellSyntaxError('The code takes too long to compile. Nest it less deeply, or split it', source)
+  if (source.length < ALWAYS_QUICK.chars && source.split(/[(<?]/).length <= ALWAYS_QUICK.openings) return work()
+  const limitMs = BASE_MS + source.length / CHARS_A_MS
+  const attempt = (ms: number): Compiled => {
+    const before = process.cpuUsage()
+    return withinTime(ms, work, () => {
+      // A busy machine is no fault of the cell's.
+      if (process.cpuUsage(before).user / 1000 < limitMs / 2) return attempt(3 * ms)
+      throw new CellSyntaxError('The code takes too long to compile. Nest it less deeply, or split it', source)
+    })
   }
-  const isQuick = source.length < ALWAYS_QUICK.chars && source.split(/[(<?]/).length <= ALWAYS_QUICK.openings
-  return isQuick ? work() : withinTime(BASE_MS + source.length / CHARS_A_MS, work, giveUp)
+  return attempt(limitMs)
 }
 
 function translate(source: string, cell: number, environment: Environment): Compiled {

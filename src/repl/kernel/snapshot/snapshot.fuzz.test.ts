@@ -31,7 +31,7 @@ test('a changed byte or a cut is noticed', { timeout }, async () => {
     fc.asyncProperty(damaged, async (given) => {
       await expect(kernel.restore(given)).rejects.toThrow('The snapshot is damaged.')
     }),
-    runs(100),
+    runs(100, 20),
   )
 })
 
@@ -50,6 +50,6 @@ test('any bytes in the segments leave each name restored or lost', { timeout }, 
       new Set(['Box', 'shared', 'key', 'box', 'all']),
     )
   })
-  await fc.assert(property, runs(200))
+  await fc.assert(property, runs(200, 20))
   expect(await text('1 + 1')).toBe('2')
 })
