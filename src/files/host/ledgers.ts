@@ -2,7 +2,7 @@
 import { realpath } from 'node:fs/promises'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { inBatches } from '../../platform/host/batches.ts'
-import type { Desk } from '../../platform/host/desks.ts'
+import type { Desk, Desks } from '../../platform/host/desks.ts'
 import type { Collection } from '../../platform/host/store.ts'
 import { countEdits, diffLines, splitLines } from '../../platform/line-diff.ts'
 import type { Contents, Version } from './contents.ts'
@@ -16,15 +16,22 @@ const MAX_COUNTED_BYTES = 4 * 2 ** 20
 export class Ledgers {
   readonly #records: Collection<LedgerRecord>
   readonly #contents: Contents
+  readonly #desks: Pick<Desks, 'chain'>
   readonly #report: (error: unknown) => void
   readonly #loading = new Map<string, Promise<Ledger>>()
   /** A ledger stays in memory only while a turn, a page or a pending save holds it. */
   readonly #loaded = new Map<string, WeakRef<Ledger>>()
   readonly #unsaved = new Map<Ledger, NodeJS.Timeout>()
 
-  constructor(records: Collection<LedgerRecord>, contents: Contents, report: (error: unknown) => void) {
+  constructor(
+    records: Collection<LedgerRecord>,
+    contents: Contents,
+    desks: Pick<Desks, 'chain'>,
+    report: (error: unknown) => void,
+  ) {
     this.#records = records
     this.#contents = contents
+    this.#desks = desks
     this.#report = report
   }
 
@@ -85,8 +92,11 @@ export class Ledgers {
     const real = await realpath(folder).catch(() => folder)
     let stored = await this.#records.get(chat)
     if (!stored && kind === 'fork' && parent !== undefined) {
-      const source = this.#loaded.get(`${parent} ${folder}`)?.deref()?.toRecord() ?? (await this.#records.get(parent))
-      stored = source?.folder === real ? inherit(source, inherited) : undefined
+      // A promoted side chat is a fork of one, whose list is that of the chat that it works for.
+      const [side, owner] = await this.#desks.chain(parent)
+      const [from, upTo] = side?.kind === 'side' && owner ? [owner.chat, side.inherited] : [parent, inherited]
+      const source = this.#loaded.get(`${from} ${folder}`)?.deref()?.toRecord() ?? (await this.#records.get(from))
+      stored = source?.folder === real ? inherit(source, upTo) : undefined
     }
     const ledger = new Ledger(chat, real, stored)
     this.#loaded.set(`${chat} ${folder}`, new WeakRef(ledger))

@@ -18,12 +18,22 @@ async function setUp(files = {}, place = (repo: string, scratch: string) => work
   const report = (error) => void errors.push(error)
   const scope = createScope(report)
   const prepared = { promise: Promise.resolve() }
-  const desks = { a: { kind: 'chat' }, b: { kind: 'chat' }, fork: { kind: 'fork', parent: 'a', inherited: 15 } }
+  const desks = {
+    a: { kind: 'chat' },
+    b: { kind: 'chat' },
+    fork: { kind: 'fork', parent: 'a', inherited: 15 },
+    side: { kind: 'side', parent: 'a', inherited: 15 },
+    promoted: { kind: 'fork', parent: 'side', inherited: 99 },
+  }
   const get = async (chat) => ({ chat, folder, inherited: 0, ...desks[chat] })
   const limit = { bytes: 2 ** 30 }
   const tracker = await Tracker.open({
     store: createStore(join(scratch, 'store'), report),
-    desks: { get, claim: () => prepared.promise, chain: async (chat) => [await get(chat)] },
+    desks: {
+      get,
+      claim: () => prepared.promise,
+      chain: (chat) => Promise.all((chat === 'side' ? [chat, 'a'] : [chat]).map(get)),
+    },
     keepBytes: () => limit.bytes,
     isStaging: (path) => path.endsWith('.staged'),
     changed() {},
@@ -139,11 +149,11 @@ describe('the list', () => {
     expect([await rows('a'), await rows('b')]).toEqual([['added of-a.txt'], ['added of-b.txt']])
   })
 
-  test('a fork starts with the turns that it inherited', async () => {
+  test('a fork, or a promoted side chat, starts with the turns that it inherited', async () => {
     const { turn, rows } = await setUp()
     await turn('touch first')
     await turn('touch second')
-    expect(await rows('fork')).toEqual(['added first'])
+    expect([await rows('fork'), await rows('promoted')]).toEqual([['added first'], ['added first']])
   })
 
   test('stays within a chat’s subfolder, and enters submodules and nested repositories', async () => {

@@ -60,7 +60,7 @@ export class Tracker implements ToolWatcher {
     this.#needs = needs
     this.contents = new Contents(contents)
     this.#scans = scans
-    this.#ledgers = new Ledgers(needs.store.collection(LEDGERS), this.contents, needs.report)
+    this.#ledgers = new Ledgers(needs.store.collection(LEDGERS), this.contents, needs.desks, needs.report)
     needs.scope.defer(async () => {
       await Promise.allSettled([...this.#active.keys()].map((chat) => this.turnEnded(chat)))
       await Promise.all([...this.#folders.values()].map((folder) => folder.alone(async () => {})))
