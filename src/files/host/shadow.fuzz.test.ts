@@ -34,7 +34,7 @@ test('the earlier version of a changed file is its exact bytes', async () => {
       expect(found).toEqual({ ...files })
     }),
   )
-  await fc.assert(property, runs(5))
+  await fc.assert(property, runs(5, 30))
 })
 
 test('.gitmodules is read as git wrote it, and anything else in its place names no folder', () =>
@@ -50,7 +50,7 @@ test('.gitmodules is read as git wrote it, and anything else in its place names 
       writeFiles(top, { '.gitmodules': junk })
       expect(await shadow.submodules()).toEqual([])
     })
-    await fc.assert(property, runs(10))
+    await fc.assert(property, runs(10, 30))
     writeFiles(top, { '.gitmodules': '\n'.repeat(2 ** 20) })
     expect(await shadow.submodules()).toEqual([])
   }))

@@ -41,7 +41,7 @@ test('.worktreeinclude names the files that git would ignore by the same rules, 
       const comparable = (path) => path && !(path.includes('中') && /[?[]/.test(text))
       expect(ours.filter(comparable)).toEqual(theirs.split('\0').filter(comparable).sort())
     })
-    await fc.assert(property, runs(30))
+    await fc.assert(property, runs(30, 30))
   }))
 
 test('a rule with many stars, and many rules, are matched in good time', () =>

@@ -18,7 +18,7 @@ import { fillSubmodules, resolveUrl } from './submodules.ts'
 const check = <T>(input: fc.Arbitrary<T>, count: number, job: (scratch: string, value: T) => Promise<void>) =>
   fc.assert(
     fc.asyncProperty(input, (value) => inScratch((scratch) => job(scratch, value))),
-    runs(count),
+    runs(count, 30),
   )
 const filled = (names, content) => Object.fromEntries(names.map((name) => [name, content]))
 
