@@ -158,16 +158,8 @@ describe('the list', () => {
 
   test('stays within a chat’s subfolder, and enters submodules and nested repositories', async () => {
     const { turn, rows, revert, read } = await setUp({ 'app/a.txt': 'a' }, (repo, scratch) => {
-      git(
-        repo,
-        '-c',
-        'protocol.file.allow=always',
-        'submodule',
-        'add',
-        '-q',
-        makeRepo(join(scratch, 'lib'), { 'l.txt': 'l' }),
-        'app/lib',
-      )
+      const lib = makeRepo(join(scratch, 'lib'), { 'l.txt': 'l' })
+      git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', lib, 'app/lib')
       makeRepo(join(repo, 'app/nested'), { 'n.txt': 'n', 'same.txt': 's' })
       return join(repo, 'app')
     })
