@@ -68,10 +68,11 @@ export class CellRun implements Flow {
     try {
       this.declared = compiled.declared
       this.prepare(compiled)
+      if (compiled.imports.length > 0) await this.link(compiled.imports)
+      // After its own imports, which may prepare what these modules need.
       const unloaded = this.realm.dormant.modulesFor(compiled.needed)
       if (unloaded.size > 0)
         this.realm.note(`[REPL] ${describeReload(await this.realm.dormant.wake(unloaded)).join(' ')}`)
-      if (compiled.imports.length > 0) await this.link(compiled.imports)
       // An earlier cell may have put the global object in a variable.
       const { bindings } = this.realm
       if (compiled.mentioned.has('globalThis') || compiled.mentioned.has('global') || bindings.captured.has(ANY_NAME))

@@ -14,7 +14,7 @@ const NOT_FOUND = /MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT/
 
 const pathOf = (url: string | undefined): string | undefined =>
   url?.startsWith('file:') ? fileURLToPath(url) : undefined
-const isProjectFile = (url: string): boolean => url.startsWith('file:') && !url.includes('/node_modules/')
+export const isProjectFile = (url: string): boolean => url.startsWith('file:') && !url.includes('/node_modules/')
 
 function fingerprintOf(path: string): string | undefined {
   try {

@@ -4,7 +4,7 @@ import { createRequire, isBuiltin } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Bindings, ImportedName } from './bindings.ts'
-import { FROM_CELL, ModuleHooks } from './module-hooks.ts'
+import { FROM_CELL, isProjectFile, ModuleHooks } from './module-hooks.ts'
 import type { Originals } from './originals.ts'
 
 export interface ModuleRequest {
@@ -19,7 +19,7 @@ const LOAD_MS = 15_000
 export class Modules {
   /** What each request gave. */
   readonly loaded = new Map<unknown, ModuleRequest>()
-  /** Imports such as `import './polyfill.js'`, by specifier. A restore names them, and does not run them. */
+  /** Imports such as `import './polyfill.js'`, by specifier. A restore runs only those of packages. */
   readonly sideEffects = new Map<string, ModuleRequest>()
   /** The CommonJS names that cells can use. */
   readonly cellGlobals: Record<string, unknown>
@@ -70,6 +70,16 @@ export class Modules {
         .then(resolve, reject)
         .finally(() => clearTimeout(timer))
     })
+  }
+
+  /** By where it leads, since an alias in `tsconfig.json` looks like a package's name. */
+  static isOfProject({ specifier }: ModuleRequest): boolean {
+    try {
+      return isProjectFile(import.meta.resolve(FROM_CELL + specifier))
+    } catch {
+      // Loading it will name the cause.
+      return false
+    }
   }
 
   /** Returns the reader of an imported name, or undefined when the module has no such export. */

@@ -1,10 +1,11 @@
-// Brings a snapshot's bindings back into a new kernel. Only the modules that values are built from load now.
+// Brings a snapshot's bindings back into a new kernel. Only the modules that values may depend on load now.
 import { isBuiltin } from 'node:module'
 import { crc32 } from 'node:zlib'
+import { codeOf } from '../../../platform/failure.ts'
 import type { Restored } from '../../kernel-protocol.ts'
 import { wordsOf } from '../compile/parse.ts'
 import { unmarkNames } from '../marks.ts'
-import { Modules } from '../modules.ts'
+import { Modules, type ModuleRequest } from '../modules.ts'
 import type { Realm } from '../realm.ts'
 import { Decoder } from './decode.ts'
 import { FORMAT, PREFIX_BYTES, reasonOf, type Header, type Origin, type SavedBinding } from './format.ts'
@@ -47,12 +48,32 @@ export async function restore(realm: Realm, bytes: Buffer): Promise<Restored> {
     return loaded
   }
 
+  const skipped: ModuleRequest[] = []
+  const nameOf = ({ specifier }: ModuleRequest): string => `import '${specifier.slice(0, 300)}'`
+  const prepare = (request: ModuleRequest): Promise<unknown> =>
+    load(request).then(
+      () => realm.modules.sideEffects.set(request.specifier, request),
+      (error: unknown) => lost.push({ name: nameOf(request), reason: reasonOf(error) }),
+    )
+  /** A module that misses a global may need the project's own polyfill, and data would be lost without it. */
+  const loadForData = (origin: Origin): Promise<{ exports: unknown }> =>
+    load(origin).catch(async (error: unknown) => {
+      const missesGlobal = (error instanceof ReferenceError || error instanceof TypeError) && !codeOf(error)
+      if (!missesGlobal || skipped.length === 0) throw error
+      for (const request of skipped.splice(0)) await prepare(request)
+      return load(origin)
+    })
+
   const decoder = new Decoder()
   const decoded = header.bindings.filter(({ segment }) => segment).map(({ name }) => name)
   let at = 0
   async function bringBack({ name, imported, segment }: SavedBinding): Promise<void> {
     if (segment) {
-      const { value, texts, shared } = await decoder.segment(body.subarray(at, (at += segment.size)), segment, load)
+      const { value, texts, shared } = await decoder.segment(
+        body.subarray(at, (at += segment.size)),
+        segment,
+        loadForData,
+      )
       if (imported) bindings.link(name, imported, () => value)
       else bindings.set(name, value)
       const partners = [...shared].flatMap((index) => decoded[index] ?? [])
@@ -61,12 +82,15 @@ export async function restore(realm: Realm, bytes: Buffer): Promise<Restored> {
     else if (imported) Modules.linkAgain(bindings, name, imported, (await load(imported.from)).exports)
   }
 
-  for (const { specifier } of header.sideEffects.filter(isForeign)) {
-    lost.push({ name: `import '${specifier.slice(0, 300)}'`, reason: 'has run once, and was not run again' })
+  // A package such as `reflect-metadata` prepares what other modules need. A project's file may be a script.
+  for (const request of header.sideEffects.filter(isForeign)) {
+    if (Modules.isOfProject(request)) skipped.push(request)
+    else await prepare(request)
   }
   for (const binding of header.bindings) {
     await bringBack(binding).catch((error: unknown) => lost.push({ name: binding.name, reason: reasonOf(error) }))
   }
+  for (const each of skipped) lost.push({ name: nameOf(each), reason: 'has run once, and was not run again' })
   lost.push(...(await dormant.wake(reloaded)).lost)
   const names = bindings.list().map(([name]) => name)
   return { cell: header.cell, names, lost, reloaded: [...reloaded] }

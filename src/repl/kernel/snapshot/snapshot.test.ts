@@ -222,6 +222,30 @@ test('an imported script runs again only when a cell needs something of it', asy
   expect(ran()).toBe('abcdefgcbdg')
 })
 
+test('what prepares a module loads before it', async () => {
+  let repl = start({
+    'node_modules/polyfill/index.js': 'Reflect.prepared = () => {}',
+    'user.mjs': 'Reflect.prepared(); export class User { id = 1 }',
+    'env.mjs': `process.env.DATABASE = 'test'`,
+    'db.mjs': 'export const url = process.env.DATABASE',
+  })
+  await repl.run(`import 'polyfill'; import './env.mjs'; import { url } from './db.mjs'
+    import { User } from './user.mjs'; const users = [new User()]`)
+  repl = await restart(await restart(repl))
+  expect(repl.restored.reloaded).toEqual(['polyfill', './user.mjs'])
+  expect(await repl.text(`import './env.mjs'; url + users[0].id`)).toMatch(/\ntest1$/)
+})
+
+test("the project's own polyfill runs again rather than data be lost", async () => {
+  const repl = start({
+    'setup.mjs': 'globalThis.Base = class {}',
+    'user.mjs': 'Base.name; export class User { id = 1 }',
+  })
+  await repl.run(`import './setup.mjs'; import { User } from './user.mjs'; const users = [new User()]`)
+  const { restored, text } = await restart(repl)
+  expect([restored.lost, await text('users[0] instanceof User')]).toEqual([[], 'true'])
+})
+
 test('a snapshot that 0.1.0 stored opens whole', async () => {
   const store = createStore(join(ROOT, 'tests/fixtures/stored/0.1.0'), expect.unreachable)
   const snapshots = createSnapshots(store, () => ({}), expect.unreachable)
