@@ -39,7 +39,7 @@ export async function sideBySide<Name extends string>(
   return Object.fromEntries(entries.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>
 }
 
-const round = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en')
+export const round = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en')
 
 export function describe({ name, ours, unit, baseline, atMost, atLeast }: Result): string {
   const [figure, scale] = baseline ? [ours / baseline.value, '×'] : [ours, ` ${unit}`]
