@@ -56,7 +56,7 @@ test('a model that ignores its prompt still works and commits only in its worktr
   expect(byTool).toContain(`Use ${join(folder, 'a.txt')} instead`)
   expect(byBash).toContain(`Use the same path under ${folder}`)
   expect(committed).toBe('Work\n')
-  expect(tampered.match(/Permission denied/g)).toHaveLength(2)
+  expect(tampered.match(/Permission denied|Read-only file system/g)).toHaveLength(2)
   expect(found).toContain('new.txt')
   expect(child).toContain(folder)
   expect(textOf(requests[0].messages[0])).toContain(`${folder}, on branch ${branch}`)
@@ -71,7 +71,7 @@ test('a model that ignores its prompt still works and commits only in its worktr
   expect(await (await newSide(desk, chat)).run(bash('pwd'))).toEqual([`${folder}\n`])
 
   await desk.api.command(chat.id, '/permission read-only')
-  expect((await chat.run(bash('git commit --allow-empty -m No')))[0]).toContain('Permission denied')
+  expect((await chat.run(bash('git commit --allow-empty -m No')))[0]).toMatch(/Permission denied|Read-only file system/)
 })
 
 test("a cell works in the worktree's copy of the subfolder that was opened", async () => {
