@@ -31,6 +31,7 @@ async function start(home: string, settings: object, busy: { by: string }[]) {
     trees: await loadTrees(store, closing.signal, () => {}),
     settings: () => ({ baseBranch: '', location: 'home', fetchTimeoutMs: 20_000, ...settings }),
     busyIn: async () => busy,
+    async saveChat() {},
     background(work) {
       const job = work.catch(() => {}).finally(() => jobs.delete(job))
       jobs.add(job)

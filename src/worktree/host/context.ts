@@ -14,6 +14,8 @@ export interface Context {
   settings(): Settings
   /** Running chats, terminals and the like at or below a folder. */
   busyIn(folder: string): Promise<FolderUser[]>
+  /** Resolves when the chat is on disk, or cannot be put there. */
+  saveChat(chat: string | null): Promise<void>
   /** Runs work that may fail without harm. Stopping the feature waits for it. */
   background(job: Promise<unknown>): void
 }

@@ -51,6 +51,7 @@ export const worktree = defineFeature({
         const isElsewhere = (chat: string): boolean => !trees.at(folder) && Boolean(trees.at(desks.peek(chat)?.folder))
         return (await desks.users(folder)).filter(({ busy, chat }) => busy && !isElsewhere(chat))
       },
+      saveChat: async (chat) => (chat ? platform.chats.save(chat).catch(report) : undefined),
       background(work) {
         const job = work.catch((error: unknown) => settings.get().debug && report(error))
         jobs.add(job)

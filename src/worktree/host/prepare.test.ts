@@ -347,3 +347,17 @@ test.each([
   git(folder.path, 'add', 'in')
   expect(await dirtyPaths(folder)).toEqual(['in/new.txt'])
 })
+
+test('the branch is made only once its chat is on disk', async () => {
+  const world = await setUpWorktrees()
+  const tree = await world.reserve()
+  const saved = Promise.withResolvers<void>()
+  world.context.saveChat = () => saved.promise
+  const ready = world.lifecycle.ensure(tree)
+  await expect.poll(() => tree.record.state, { timeout: 20_000 }).toBe('spare')
+  const early = await Promise.race([ready.then(() => 'made'), new Promise((resolve) => setTimeout(resolve, 300))])
+  expect([early, git(world.repo, 'branch', '--list', 'dsh-*')]).toEqual([undefined, ''])
+  saved.resolve()
+  await ready
+  expect(git(world.repo, 'branch', '--list', 'dsh-*')).toContain(tree.record.branch)
+})

@@ -163,6 +163,7 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
     },
     async claim(tree) {
       claiming.add(tree)
+      const saved = context.saveChat(tree.record.sessionId)
       try {
         const base = await baseOf(tree)
         const fetched = startFetch(tree, base, FETCH_MAX_AGE_MS)
@@ -180,6 +181,8 @@ export function createPreparer(context: Context, onClaimed: (tree: Tree, base?: 
           )
           context.closing.throwIfAborted()
           await catchUp(tree, base, note)
+          // Otherwise a crash could leave a branch whose chat DSH has never stored.
+          await saved
           await createBranch(tree, base)
         })
         clearTimeout(timers.get(tree))

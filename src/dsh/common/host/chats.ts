@@ -4,6 +4,7 @@ import type { Scope } from '../../ports/scope.ts'
 import { listen, service, type Cordis } from '../cordis.ts'
 import { liveAgent, pluginMessage, presetOf } from './agent.ts'
 import type { Agent, Agents, Resumer, Session, SessionEvent, UserMessage } from './agent.ts'
+import { flush } from './delivery.ts'
 
 export interface ChatSource {
   resumer: Resumer
@@ -15,7 +16,7 @@ export interface ChatSource {
   findStored(id: string): Promise<Chat | undefined>
 }
 
-export const CHATS_NEEDS = ['agents.list', 'sandboxPolicy.resolve']
+export const CHATS_NEEDS = ['agents.list', 'sandboxPolicy.resolve', 'sessions.flush']
 
 export function openChats(ctx: Cordis, scope: Scope, source: ChatSource): ChatsPort {
   const describe = (agent: Agent): Chat => ({ ...source.describe(agent.session), preset: presetOf(ctx, agent) })
@@ -57,6 +58,10 @@ export function openChats(ctx: Cordis, scope: Scope, source: ChatSource): ChatsP
     ],
     find: async (id) => live(id) ?? source.findStored(id),
     load: async (id) => describe(await source.resumer.load(ctx, id)),
+    async save(id) {
+      const agent = liveAgent(ctx, id)
+      if (agent) await flush(ctx, agent)
+    },
     isRunning: (id) => liveAgent(ctx, id)?.status === 'running',
     permission(id) {
       const session = liveAgent(ctx, id)?.session

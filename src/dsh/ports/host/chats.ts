@@ -44,6 +44,8 @@ export interface ChatsPort {
   list(): Promise<Chat[]>
   /** Brings a chat into memory without starting a turn. Rejects if there is none. */
   load(id: string): Promise<Chat>
+  /** Puts the log of a chat in memory on disk now. Until then a crash forgets its last moments, or all of a new chat. */
+  save(id: string): Promise<void>
   isRunning(id: string): boolean
   /** Undefined unless the chat is in memory. */
   permission(id: string): Permission | undefined
