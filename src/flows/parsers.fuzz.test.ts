@@ -5,7 +5,8 @@ import * as fc from 'fast-check'
 import { afterAll, describe, expect, test } from 'vitest'
 import { scratchFolder, writeFiles } from '../../dev/driver/folders.ts'
 import { FULL, runs } from '../../tests/support/fuzz.ts'
-import { excerpt, fenced } from './excerpt.ts'
+import { fenced } from '../platform/fenced.ts'
+import { excerpt } from './excerpt.ts'
 import { findPlaces } from './open-path/places.ts'
 import { startMatcher } from './shared-terminal/host/matcher.ts'
 import { Unread } from './shared-terminal/host/unread.ts'
@@ -96,7 +97,7 @@ describe('parsers', { timeout: FULL ? 600_000 : 30_000 }, () => {
         const at = text.search(new RegExp(source, 'm'))
         expect(line).toBe(at < 0 ? undefined : text.split('\n')[text.slice(0, at).split('\n').length - 1])
       }),
-      runs(8),
+      runs(8, 25),
     )
   })
 })
