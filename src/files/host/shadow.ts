@@ -38,7 +38,7 @@ async function globalIgnoreFile(cwd: string): Promise<string> {
   return file || join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore')
 }
 
-/** Git stores what its filters make of a file. Only a blob that gives back the size on disk is taken for the file. */
+/** Git may have converted line ends or the encoding. Only a blob that gives back the size on disk is taken for the file. */
 function asOnDisk(blob: Buffer, size: number): Buffer | undefined {
   if (blob.length === size) return blob
   const crlf = Buffer.from(blob.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1')
@@ -102,6 +102,7 @@ export class Shadow {
   /** Calls `take` for each of the paths that the index has, with the file as it was then. */
   async originals(paths: string[], take: (path: string, reading: Reading) => Promise<void>): Promise<void> {
     const entries = await this.#entries(paths)
+    const filtered = await this.#filtered(entries)
     while (entries.length > 0) {
       let total = 0
       const full = entries.findIndex(({ size }) => (total += Math.min(size, MAX_KEPT_BYTES)) > BATCH_BYTES)
@@ -109,7 +110,7 @@ export class Shadow {
       const blobs = await this.#blobs(batch.filter(({ size }) => size <= MAX_KEPT_BYTES))
       for (const { path, id, mode, size } of batch) {
         const blob = blobs.get(id)
-        const bytes = blob && asOnDisk(blob, size)
+        const bytes = blob && !(mode !== LINK_MODE && filtered.has(path)) ? asOnDisk(blob, size) : undefined
         await take(path, { bytes, mode, signature: '', identity: id })
       }
     }
@@ -131,7 +132,8 @@ export class Shadow {
     await writeFile(here('HEAD'), 'ref: refs/heads/none\n')
     if (!dirs) return
     await writeFile(here('objects/info/alternates'), `${join(dirs.common, 'objects')}\n`)
-    await writeFile(here('info/exclude'), await readSmall(join(dirs.common, 'info/exclude')))
+    for (const name of ['info/exclude', 'info/attributes'])
+      await writeFile(here(name), await readSmall(join(dirs.common, name)))
     const names = await readdir(dirs.git).catch(() => [])
     for (const name of names.filter((each) => /^(index|sharedindex\.\w+)$/.test(each))) {
       await withRegular(join(dirs.git, name), async (handle, { atime, mtime }) => {
@@ -172,6 +174,16 @@ export class Shadow {
       if (path !== undefined && mode <= LINK_MODE) entries.push({ path, id, mode, size: Number(size) })
     }
     return entries
+  }
+
+  /** For these, git holds what a program made of the file. */
+  async #filtered(entries: Entry[]): Promise<Set<string>> {
+    if (entries.length === 0) return new Set()
+    const input = entries.map(({ path }) => `${relative(this.#folder, path).replaceAll(sep, '/')}\0`).join('')
+    const fields = await gitRecords(['check-attr', '-z', '--stdin', 'filter'], { ...this.#options, input })
+    return new Set(
+      entries.filter((_, at) => !/^un(set|specified)$/.test(fields[at * 3 + 2] ?? '')).map(({ path }) => path),
+    )
   }
 
   async #blobs(entries: Entry[]): Promise<Map<string, Buffer>> {

@@ -204,7 +204,8 @@ describe('the list', () => {
   test('touches nothing in the user’s repository, and follows no configuration or pointer in it', async () => {
     const { scratch, repo, folder, turn, rows, revert, read } = await setUp({
       'a.txt': 'a',
-      '.gitattributes': '* filter=mark',
+      'b.txt': 'b',
+      '.gitattributes': 'b.txt filter=mark',
     })
     const marker = join(scratch, 'ran')
     git(repo, 'config', 'filter.mark.clean', `touch '${marker}'; cat`)
@@ -213,11 +214,11 @@ describe('the list', () => {
     const state = () => execSync(`find .git -type f -printf '%p %s %T@\n' | sort`, { cwd: repo, encoding: 'utf8' })
     const before = state()
     await turn(`echo 'gitdir: ${other}/.git' > .git`)
-    await turn('echo b > a.txt')
-    expect(await rows()).toEqual(['modified a.txt'])
+    await turn('echo b > a.txt; printf c > b.txt')
+    expect(await rows()).toEqual(['modified a.txt', 'modified b.txt'])
     await revert()
     expect([read('a.txt'), fs.existsSync(marker), state()]).toEqual(['a', false, before])
-    expect(fs.readdirSync(folder).sort()).toEqual(['.git', '.gitattributes', 'a.txt', 'keep.txt'])
+    expect(fs.readdirSync(folder).sort()).toEqual(['.git', '.gitattributes', 'a.txt', 'b.txt', 'keep.txt'])
   })
 })
 
@@ -280,17 +281,20 @@ describe('a revert', () => {
   test('gives back CRLF that git had converted, and refuses to write a filter’s stand-in', async () => {
     const { turn, revert, read } = await setUp({}, (repo) => {
       git(repo, 'config', 'filter.big.clean', 'echo pointer')
+      git(repo, 'config', 'filter.mask.clean', 'tr 0-9 X')
       writeFiles(repo, {
         '.gitattributes': '*.bat text eol=crlf\n*.psd filter=big',
         'a.bat': '\uFEFFa\r\nb\r\n',
         'a.psd': 'the real picture',
+        '.git/info/attributes': '*.ini filter=mask',
+        'a.ini': 'pin=1234',
       })
-      for (const name of ['a.bat', 'a.psd']) fs.utimesSync(join(repo, name), 1, 1)
+      for (const name of ['a.bat', 'a.psd', 'a.ini']) fs.utimesSync(join(repo, name), 1, 1)
       git(repo, 'add', '-A')
       return repo
     })
-    await turn('echo x > a.bat; echo y > a.psd')
-    expect(await revert()).toMatchObject({ done: ['a.bat'], failed: [{ name: 'a.psd' }] })
+    await turn('echo x > a.bat; echo y > a.psd; echo z > a.ini')
+    expect(await revert()).toMatchObject({ done: ['a.bat'], failed: [{ name: 'a.ini' }, { name: 'a.psd' }] })
     expect([read('a.bat'), read('a.psd')]).toEqual(['\uFEFFa\r\nb\r\n', 'y\n'])
   })
 

@@ -63,3 +63,13 @@ test('refreshing a new index keeps what was staged, and yields to a running git'
   expect([quiet, staging].map(({ adminDir }) => existsSync(join(adminDir, 'index.lock')))).toEqual([false, false])
   expect(read(locked.adminDir, 'index.lock')).toBe('in use')
 })
+
+test('rules saved in another encoding are named as the cause of a missing file', async () => {
+  const { repo, context } = await setUpWorktrees({ '.gitignore': '*.key' })
+  // 中.key in GBK, then an ASCII rule.
+  const rules = Buffer.from('\xd6\xd0.key\na.key\n', 'latin1')
+  writeFiles(repo, { '.worktreeinclude': rules, '中.key': '1', 'a.key': '2' })
+  const { record } = await copyOf(context, repo, {})
+  expect(read(record.path, 'a.key')).toBe('2')
+  expect(record.fileNotes).toMatchObject([{ en: expect.stringContaining('not valid UTF-8') }])
+})

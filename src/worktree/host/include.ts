@@ -14,6 +14,10 @@ const NOT_IGNORED = {
   en: 'nothing ignores it on this branch, so it would be committed. Commit its rule, or add it to .git/info/exclude.',
   zh: '此分支没有忽略它，它会被提交。请提交对应的忽略规则，或将其加入 .git/info/exclude。',
 }
+const NOT_UNICODE = {
+  en: '.worktreeinclude is not valid UTF-8, so its rules with other than ASCII characters match nothing. Save it as UTF-8.',
+  zh: '.worktreeinclude 不是有效的 UTF-8，含非 ASCII 字符的规则不会匹配任何文件。请将其保存为 UTF-8。',
+}
 
 /** The rules are always the project's own: an agent must not choose which of the user's files get copied. */
 async function rulesOf(root: string): Promise<string | undefined> {
@@ -68,6 +72,7 @@ export async function copyIncluded(from: Folder, to: string, copiedAt: number, p
   const notes: Localized[] = []
   const explain = (path: string, en: string, zh = en): void =>
     void notes.push({ en: `${path} was not copied: ${en}`, zh: `未能复制 ${path}：${zh}` })
+  if ((await rulesOf(from.repo.root))?.includes('\uFFFD')) notes.push(NOT_UNICODE)
   // A link in the user's checkout is theirs to follow. One in a worktree may be an agent's.
   const inspect = from.path === from.repo.root ? stat : statOf
   const root = await realpath(to)
