@@ -25,8 +25,10 @@ class Runner {
 
   constructor(file: string, gone: () => void) {
     const env = { ...process.env, NODE_OPTIONS: '' }
+    // Frequent collections give back the memory of a large output, which keeps its own forks cheap.
+    const execArgv = ['--max-semi-space-size=1']
     // Detached, so that Ctrl-C in DSH's terminal leaves it to finish the commands of DSH's last moments.
-    const child = fork(file, { serialization: 'advanced', execArgv: [], env, stdio: 'ignore', detached: true })
+    const child = fork(file, { serialization: 'advanced', execArgv, env, stdio: 'ignore', detached: true })
     this.#child = child.on('message', (reply: Reply) => this.#receive(reply))
     const lost = (): void => {
       for (const run of this.#runs.values()) run.end(failedWith(new Error('The process that ran it has ended.')))
