@@ -57,6 +57,8 @@ export const terminal = defineFeature({
       async open(options) {
         await desks.claim(options.chat)
         await tabs.open(options)
+        // The page does not wait for this: it connects as soon as the feed has the tab.
+        await tabs.saved(options.chat)
       },
       restart: async ({ chat, id }) => restart(chat, await tabs.get(chat, id)),
       rename: async ({ chat, id, name }) => (await tabs.get(chat, id)).update({ name: name || undefined }),

@@ -90,6 +90,11 @@ export class Tabs {
     return tab
   }
 
+  /** Resolves when the chat's tabs, as they are now, would outlast a crash. A read waits for the writes before it. */
+  async saved(chat: string): Promise<void> {
+    await this.#needs.archive.tabs.get(chat)
+  }
+
   async jobs(tabs: readonly Tab[]): Promise<Job[]> {
     const running = tabs.filter(({ info }) => info.status.kind === 'running')
     const listed = await jobsOf(running.flatMap(({ info }) => info.pid ?? []))
