@@ -16,6 +16,7 @@ function setUp() {
   const chats = {
     live,
     find: async (id) => live(id),
+    allLive: () => all,
     list: async () => all,
     isRunning: (id) => id === 'main',
     on: (name, listener) => (emit[name] = listener),
@@ -41,6 +42,7 @@ test('the users of a folder are its chats and what was recorded there', async ()
   const users = async () =>
     (await desks.users('/trees/a')).map(({ chat, by, busy }) => `${chat} ${by}${busy ? '!' : ''}`)
   expect(await users()).toEqual(['main chat!', 'fork chat', 'btw-1 chat', 'helper chat', 'other terminal!'])
+  expect(desks.busy('/trees/a').map(({ chat }) => chat)).toEqual(['main', 'other'])
   done()
   expect(await users()).toHaveLength(4)
 })

@@ -52,6 +52,8 @@ export interface Desks {
   use(folder: string, user: { chat: string; by: string }): () => void
   /** The chats whose folder is this one or below it, and everything recorded there with `use`. */
   users(folder: string): Promise<FolderUser[]>
+  /** The busy ones among `users`. They are all in memory, so no stored chat is read. */
+  busy(folder: string): FolderUser[]
   on(scope: Scope, event: DeskEvent, listener: (desk: Desk) => void | Promise<void>): void
   /** Lets a feature that makes folders say which project each belongs to. */
   locateProjects(scope: Scope, projectOf: (folder: string) => string | undefined): void
@@ -121,6 +123,14 @@ export function createDesks(chats: ChatsPort, report: (error: unknown) => void):
     throw new Failure(404, 'no-chat', { en: `There is no chat ${id}.`, zh: `找不到对话 ${id}。` })
   }
 
+  function usersAmong(all: Chat[], folder: string): FolderUser[] {
+    const there = all.filter((chat) => chat.folder !== undefined && isInside(folder, chat.folder))
+    return [
+      ...there.map(({ id }) => ({ chat: id, by: 'chat', busy: chats.isRunning(id) })),
+      ...[...uses].filter((use) => isInside(folder, use.folder)).map(({ chat, by }) => ({ chat, by, busy: true })),
+    ]
+  }
+
   return {
     find,
     get,
@@ -148,13 +158,8 @@ export function createDesks(chats: ChatsPort, report: (error: unknown) => void):
       uses.add(entry)
       return () => void uses.delete(entry)
     },
-    async users(folder) {
-      const there = (await chats.list()).filter((chat) => chat.folder !== undefined && isInside(folder, chat.folder))
-      return [
-        ...there.map(({ id }) => ({ chat: id, by: 'chat', busy: chats.isRunning(id) })),
-        ...[...uses].filter((use) => isInside(folder, use.folder)).map(({ chat, by }) => ({ chat, by, busy: true })),
-      ]
-    },
+    users: async (folder) => usersAmong(await chats.list(), folder),
+    busy: (folder) => usersAmong(chats.allLive(), folder).filter(({ busy }) => busy),
     on: (scope, event, listener) => listeners.add(scope, { event, listener }),
     locateProjects: (scope, projectOf) => locators.add(scope, projectOf),
     confirmSideChats: (scope, confirm) => confirmers.add(scope, confirm),

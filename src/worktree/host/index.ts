@@ -49,7 +49,7 @@ export const worktree = defineFeature({
       async busyIn(folder) {
         // A worktree inside the project is below its folder, but no part of its checkout.
         const isElsewhere = (chat: string): boolean => !trees.at(folder) && Boolean(trees.at(desks.peek(chat)?.folder))
-        return (await desks.users(folder)).filter(({ busy, chat }) => busy && !isElsewhere(chat))
+        return desks.busy(folder).filter(({ chat }) => !isElsewhere(chat))
       },
       saveChat: async (chat) => (chat ? platform.chats.save(chat).catch(report) : undefined),
       background(work) {

@@ -46,7 +46,7 @@ const desk = defineFeature({
       const freed: Survey['freed'] = []
       // Another chat's terminal may have changed into the worktree, and a forced removal would end all of that chat's.
       for (const tree of found.freed) {
-        const guests = (await desks.users(tree.path)).flatMap(({ chat, busy }) => (busy && !own.has(chat) ? chat : []))
+        const guests = desks.busy(tree.path).flatMap(({ chat }) => (own.has(chat) ? [] : chat))
         if (guests.length > 0) found.kept.push({ branch: tree.branch, chats: [...new Set(guests)] })
         else freed.push(tree)
       }
@@ -56,12 +56,12 @@ const desk = defineFeature({
     async function planOf({ chats: members, freed, kept }: Survey, branch: string): Promise<Plan> {
       const ids = new Set(members.map(({ chat }) => chat))
       const folders = new Set(members.flatMap(({ folder }) => folder ?? []))
-      const [removals, commands, users] = await Promise.all([
+      const [removals, commands] = await Promise.all([
         Promise.all(freed.map((tree) => uses.worktree.planRemoval(tree.branch))),
         Promise.all([...ids].flatMap((chat) => runners.get().map(async (runner) => runner.commands(chat)))),
-        Promise.all([...folders].map((folder) => desks.users(folder))),
       ])
-      const count = (kind: string): number => users.flat().filter(({ chat, by }) => by === kind && ids.has(chat)).length
+      const users = [...folders].flatMap((folder) => desks.busy(folder))
+      const count = (kind: string): number => users.filter(({ chat, by }) => by === kind && ids.has(chat)).length
       const paths = (...kinds: ('dirty' | 'included' | 'dropped')[]): string[] =>
         removals.flatMap((removal) =>
           kinds
