@@ -57,7 +57,7 @@ export const ENDINGS: Record<string, Record<'act' | 'recover', (round: Round) =>
   merge: {
     act: merge,
     async recover(round) {
-      await merge(round)
+      await merge(round).catch((error) => expect(error).toMatchObject({ code: 'no-changes' }))
       expect(read(round.repo, 'uncommitted.txt')).toBe(`draft ${round.number}`)
       expect(git(round.repo, 'log', '--no-merges', '--format=%s')).toBe('Rest\nWork\nStart')
     },
