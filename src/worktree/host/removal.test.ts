@@ -83,13 +83,26 @@ test('a forced removal saves staged, hidden and nested work, even through garbag
   expect([git(path, 'show', ':a.txt'), git(path, 'rev-parse', 'HEAD')]).toEqual(['staged', head])
 })
 
+test('after a restore, git need not read the unchanged files again', async () => {
+  const { path, remove, restore, settle } = await setUp()
+  await settle()
+  writeFiles(path, { 'a.txt': 'edited' })
+  await remove(true)
+  await restore()
+  await settle()
+  // This lists every file whose size or times differ from the index's, without comparing content.
+  expect(git(path, 'diff-files', '--name-only')).toBe('a.txt')
+})
+
 test('an unfinished merge can go on after a restore', async () => {
-  const { path, repo, remove, restore } = await setUp()
+  const { path, repo, remove, restore, settle } = await setUp()
   commit(path, { 'a.txt': 'ours' })
   commit(repo, { 'a.txt': 'theirs' })
   expect(() => git(path, 'merge', 'main')).toThrow('merge main')
   await remove(true)
   await restore()
+  await settle()
+  expect(git(path, 'diff-files', '--name-only')).not.toContain('b.txt')
   expect(git(path, 'status', '-s')).toBe('UU a.txt')
   commit(path, { 'a.txt': 'both' })
   expect(git(path, 'log', '-1', '--format=%p').split(' ')).toHaveLength(2)

@@ -5,7 +5,7 @@ import { git } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf } from './disk.ts'
 import { furnish } from './furnish.ts'
-import { advance, fill, register } from './git/checkout.ts'
+import { advance, fill, register, settleIndex } from './git/checkout.ts'
 import { withoutFilters, withProjectLfs } from './git/filters.ts'
 import { attach, headRef, stagedTree, unwatchedPaths, type Folder } from './git/folder.ts'
 import { occupied } from './git/merge.ts'
@@ -116,4 +116,6 @@ export async function restore(context: Context, tree: Tree): Promise<void> {
     // The agent itself may have deleted the folder.
     return fromGit(context, tree, await withoutFilters(folder))
   })
+  // A saved index has the times of files that are gone, so git would read every file at every `status`.
+  context.background(settleIndex(tree.folder, context.closing))
 }

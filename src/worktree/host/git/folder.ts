@@ -83,7 +83,7 @@ async function shareIndexBases({ repo, adminDir }: Folder): Promise<void> {
 /** For a command whose index is kept: the base of a split one would land where the checkout does not look. */
 export const WHOLE_INDEX = ['-c', 'core.splitIndex=false']
 
-export const REFRESH = ['update-index', '-q', '--ignore-submodules', '--refresh']
+export const REFRESH = ['update-index', '-q', '--ignore-submodules', '--unmerged', '--refresh']
 
 export function withIndex<T>(folder: Folder, job: (index: Index) => Promise<T>): Promise<T> {
   return withScratch(scratchParent(folder.repo), async (scratch) => {
