@@ -17,11 +17,12 @@ const SETTLE_MS = 35_000
 const IDLE_MS = 20_000
 const MS_A_TICK = 10
 
-async function fill(host: Host, withTerminals: boolean): Promise<ChatDriver> {
+/** With `apart`, each chat has a folder of its own, as it has with a worktree. */
+async function fill(host: Host, { withTerminals = false, apart = false } = {}): Promise<ChatDriver> {
   const repo = host.repo()
   for (let count = 1; count < CHATS; count++) {
     const ptc = count <= KERNELS
-    const chat = await host.newChat(repo, { ptc })
+    const chat = await host.newChat(apart ? host.repo() : repo, { ptc })
     await chat.run(...(ptc ? [runCode('const kept = 1')] : []))
     if (withTerminals && count <= TERMINALS) await attachTab(host, chat.id)
   }
@@ -53,13 +54,14 @@ async function idleShare(host: Host): Promise<number> {
 
 export default (async (report) => {
   const env = plainShell()
-  const [ours, stock, browser] = [
+  const [ours, stock, apart, browser] = [
     await startHost({ env }),
+    await startHost({ env, stock: true }),
     await startHost({ env, stock: true }),
     await launchBrowser(),
   ]
   try {
-    const [ourChat, stockChat] = await Promise.all([fill(ours, true), fill(stock, false)])
+    const [ourChat, stockChat] = await Promise.all([fill(ours, { withTerminals: true }), fill(stock)])
     const steps: Record<string, (index: number) => Step> = {
       read: (index) => call('read', { file_path: 'README.md', limit: index + 1 }),
       bash: (index) => bash(`echo ${index}`),
@@ -89,11 +91,13 @@ export default (async (report) => {
           ),
     })
     await openPage(browser, stock.url, { chat: stockChat.id })
+    await openPage(browser, apart.url, { chat: (await fill(apart, { apart: true })).id })
     await delay(SETTLE_MS)
     traffic = 0
-    const [used, stockUsed] = await Promise.all([idleShare(ours), idleShare(stock)])
+    const [used, stockUsed, floor] = await Promise.all([idleShare(ours), idleShare(stock), idleShare(apart)])
     report({ name: 'Idle: the host and every process it started', ours: used, unit: '% of a core', atMost: 1 })
     report({ name: 'Idle: stock', ours: stockUsed, unit: '% of a core' })
+    report({ name: 'Idle: its floor, stock with a folder for each chat', ours: floor, unit: '% of a core' })
     report({
       name: 'Idle: requests and messages from the page',
       ours: traffic,
@@ -102,7 +106,7 @@ export default (async (report) => {
     })
     await page.close()
   } finally {
-    await Promise.all([browser.close(), ours.close(), stock.close()])
+    await Promise.all([browser.close(), ours.close(), stock.close(), apart.close()])
     rmSync(env.HOME, { recursive: true })
   }
 }) satisfies Benchmark
