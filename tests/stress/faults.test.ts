@@ -214,3 +214,34 @@ test.runIf(MOUNTS)(
     expect((await host.call('platform', 'describe')).problems).toEqual([])
   },
 )
+
+test.runIf(MOUNTS)('a home that turns read-only as a whole loses nothing, though DSH cannot start on it', async () => {
+  const host = await startHost({ env, prepare: (home) => execFileSync('mount', ['--bind', home, home]) })
+  onTestFinished(async () => {
+    await host.process.stop()
+    execFileSync('umount', ['--lazy', host.home])
+    await host.close()
+  })
+  const remount = (mode: string) => execFileSync('mount', ['-o', `remount,bind,${mode}`, host.home])
+  const repo = host.repo()
+  const { chat, ptc } = await useEverything(host, repo)
+  // A disk cannot turn read-only while a file is open for writing.
+  await host.restart('SIGTERM')
+  remount('ro')
+
+  await expect(host.newChat(repo)).rejects.toThrow(/EROFS/)
+  await expect(host.configure('terminal', { fontSize: 14 })).rejects.toThrow(/EROFS/)
+  const branch = basename(await chat.folder())
+  await expect(host.call('worktree', 'remove', { branch, force: true })).rejects.toThrow(/EROFS/)
+  expect(await readFeed(host, 'files/list', chat.id)).toHaveProperty('value.rows.0.name', '新 file.txt')
+  const tab = await attachTab(host, chat.id)
+  tab.type('cat *file.txt; echo " still"')
+  await tab.sees('mine still')
+  await expect(host.restart('SIGTERM')).rejects.toThrow(/EROFS.*cordis\.yml/)
+
+  await host.restart('SIGTERM', () => remount('rw'))
+  expect(await chat.run(bash('cat "新 file.txt"'))).toEqual(['mine'])
+  expect((await ptc.run(runCode('kept + 1')))[0]).toMatch(/^8$/m)
+  await useEverything(host, repo)
+  expect((await host.call('platform', 'describe')).problems).toEqual([])
+})
