@@ -4,9 +4,10 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { git, writeFiles } from '../../../dev/driver/folders.ts'
 import { runs } from '../../../tests/support/fuzz.ts'
-import { read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
-import { copyOf } from './copies.ts'
+import { commit, read, setUpWorktrees } from '../../../tests/support/worktrees.ts'
+import { applyChanges, copyOf, diffFolders } from './copies.ts'
 import { walk } from './disk.ts'
+import { applyToProject, copyIn } from './home.ts'
 
 /** Files of one size, so that only their content tells them apart, and names that are a file or a folder. */
 const layout = fc.dictionary(
@@ -72,4 +73,41 @@ test('rules saved in another encoding are named as the cause of a missing file',
   const { record } = await copyOf(context, repo, {})
   expect(read(record.path, 'a.key')).toBe('2')
   expect(record.fileNotes).toMatchObject([{ en: expect.stringContaining('not valid UTF-8') }])
+})
+
+const IGNORED_SINCE = {
+  'was staged by force': [(from) => git(from, 'add', '-f', 'keep.log'), () => {}, 'keep.log'],
+  'is ignored there now': [() => {}, (own) => writeFiles(own, { '.gitignore': '*.log\n数据\n' }), '数据/rows.csv'],
+  'is in a repository of its own there now': [() => {}, (own) => git(join(own, '数据'), 'init', '-q'), '数据/rows.csv'],
+  'is no longer tracked there': [() => {}, (own) => git(own, 'rm', '-q', '--cached', 'old.log'), 'old.log'],
+}
+
+test.each(
+  Object.keys(IGNORED_SINCE).flatMap((why) => [
+    ['a copy', why],
+    ['a worktree', why],
+  ]),
+)('applying %s does not delete a file that %s', async (kind, why) => {
+  const [before, after, name] = IGNORED_SINCE[why]
+  const { repo, context, claimed } = await setUpWorktrees({ 'a.txt': 'a\n', 'gone.txt': '', 'old.log': 'mine' })
+  commit(repo, { '.gitignore': '*.log\n' })
+  writeFiles(repo, { 'keep.log': 'mine', '数据/rows.csv': 'mine' })
+  before(repo)
+  const tree = kind === 'a copy' ? await copyOf(context, repo, {}) : await claimed()
+  if (kind === 'a worktree') await copyIn(context, tree)
+  const { path } = tree.record
+  after(path)
+  rmSync(join(path, 'gone.txt'))
+  expect((await diffFolders(context, repo, path)).files.map((file) => file.path)).not.toContain(name)
+  // The second time edits the same line, so it must count from the first.
+  for (const text of ['first\n', 'second\n']) {
+    writeFiles(path, { 'a.txt': text })
+    const applying = kind === 'a copy' ? applyChanges(context, path, repo) : applyToProject(context, tree, false)
+    expect(await applying).toMatchObject({ done: true })
+    expect([name, 'a.txt', 'gone.txt'].map((file) => existsSync(join(repo, file)) && read(repo, file))).toEqual([
+      'mine',
+      text,
+      false,
+    ])
+  }
 })

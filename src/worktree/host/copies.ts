@@ -8,7 +8,7 @@ import { furnish } from './furnish.ts'
 import { fill, overlay, register, settleIndex, unregister } from './git/checkout.ts'
 import { withProjectLfs } from './git/filters.ts'
 import { attach, branchOf, headOf, mainFolder, snapshot, type Folder } from './git/folder.ts'
-import { applyTo, diff, mergeTrees } from './git/merge.ts'
+import { applyTo, diff, mergeTrees, withUnseen } from './git/merge.ts'
 import { clearWayTo } from './git/refs.ts'
 import { changedPaths, inRepo, mergeBase, privateCommit, treeOf } from './git/repo.ts'
 import { sortIgnored } from './include.ts'
@@ -103,7 +103,7 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
 export async function diffFolders(context: Context, from: string, to: string): Promise<Diff> {
   const [left, right] = await pairAt(context, from, to)
   const [before, after] = await Promise.all([snapshot(left), snapshot(right)])
-  return diff(left.repo, before, after)
+  return diff(left.repo, before, await withUnseen(right, before, after))
 }
 
 /**
@@ -127,9 +127,10 @@ export async function applyChanges(context: Context, from: string, to: string, p
   }
   return inTurn(`base ${repo.commonDir}`, async () => {
     const theirs = await snapshot(source)
-    const outcome = await applyTo(target, { base, theirs, preview })
+    const outcome = await applyTo(target, { base, theirs, source, preview })
     if (!outcome.done || !tree?.record.start) return outcome
-    const commit = await privateCommit(repo, theirs, [tree.record.start])
+    const { start } = tree.record
+    const commit = await privateCommit(repo, await withUnseen(source, start, theirs), [start])
     await git(['update-ref', `refs/devdesk/start/${tree.record.branch}`, commit], inRepo(repo))
     await context.trees.update(tree, { applied: { to: target.path, commit } })
     return outcome

@@ -8,7 +8,7 @@ import { lfsPaths } from './git/checkout.ts'
 import { withoutFilters, withProjectLfs } from './git/filters.ts'
 import { branchOf, dirtyPaths, headOf, headRef, mainFolder, snapshot } from './git/folder.ts'
 import { resetIndex, unfinishedOperation } from './git/folder.ts'
-import { applyTo, diff, mergeCommits, mergeTrees, occupied } from './git/merge.ts'
+import { applyTo, diff, mergeCommits, mergeTrees, occupied, withUnseen } from './git/merge.ts'
 import { updateRef } from './git/refs.ts'
 import { changedPaths, commitOf, inRepo, isAncestor, privateCommit, treeOf, userCommit } from './git/repo.ts'
 import { forkPoint } from './status.ts'
@@ -75,8 +75,10 @@ export function applyToProject({ trees }: Context, tree: Tree, preview: boolean)
   return inTurn(`base ${main.repo.commonDir}`, async () => {
     await requireSettled(tree)
     const [fork, theirs, guarded] = await Promise.all([forkPoint(tree), snapshot(tree.folder), dirtyPaths(main)])
-    const outcome = await applyTo(main, { base: (present) => countFrom(tree, fork, present), theirs, guarded, preview })
-    if (outcome.done) await trees.update(tree, { shared: { tree: theirs, on: fork } })
+    const base = (present: string): Promise<string> => countFrom(tree, fork, present)
+    const outcome = await applyTo(main, { base, theirs, source: tree.folder, guarded, preview })
+    if (outcome.done)
+      await trees.update(tree, { shared: { tree: await withUnseen(tree.folder, fork, theirs), on: fork } })
     return outcome
   })
 }

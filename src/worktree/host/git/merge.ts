@@ -86,10 +86,35 @@ export async function occupied(folder: string, changes: Map<string, string>): Pr
   return [...found].sort()
 }
 
+/**
+ * `state`, a snapshot of `folder`, with the files of `base` that it lacks though they are still on disk, such as those
+ * that are ignored by now. They were not deleted, so they stay as they are in `base`.
+ */
+export async function withUnseen(folder: Folder, base: string, state: string): Promise<string> {
+  const fields = await gitRecords(['diff-tree', '-r', '-z', '--diff-filter=AD', base, state], inRepo(folder.repo))
+  const rows = fields.flatMap((field, at) => (at % 2 ? [] : { info: field.slice(1).split(' '), path: fields[at + 1]! }))
+  // Where case is ignored, a file that was renamed in case alone is also found under its old name.
+  const added = new Set(rows.filter(({ info }) => info[4] === 'A').map(({ path }) => path.toLowerCase()))
+  const entries = await inBatches(rows, async ({ info: [mode, , id], path }) => {
+    if (added.has(path.toLowerCase()) || (await blockingParent(folder.path, path))) return ''
+    const stats = await statOf(join(folder.path, path))
+    return stats && !stats.isDirectory() ? `${mode} ${id}\t${path}\0` : ''
+  })
+  const input = entries.join('')
+  if (!input) return state
+  return withIndex(folder, async (index) => {
+    await git(['read-tree', state], index.options())
+    await git(['update-index', '-z', '--index-info'], index.options({ input }))
+    return git(['write-tree'], index.options())
+  })
+}
+
 export interface Applying {
   /** Gives the tree from which the changes count, knowing the folder's present one. */
   base: (present: string) => Promise<string>
   theirs: string
+  /** The folder that `theirs` is a snapshot of. No file that it still has is deleted. */
+  source?: Folder
   /** Paths that must not change unless they still are as in the base. */
   guarded?: string[]
   preview?: boolean
@@ -100,12 +125,13 @@ export function applyTo(folder: Folder, how: Applying): Promise<Outcome> {
   return withProjectLfs(folder, (guarded) => apply(guarded, how))
 }
 
-function apply(folder: Folder, { base, theirs, guarded = [], preview }: Applying): Promise<Outcome> {
+function apply(folder: Folder, { base, theirs, source, guarded = [], preview }: Applying): Promise<Outcome> {
   const { repo } = folder
   return withIndex(folder, async (index) => {
     const ours = await stageAll(folder, index)
     const from = await base(ours)
-    const { tree, conflicts } = await mergeTrees(repo, from, ours, theirs)
+    const wanted = source ? await withUnseen(source, from, theirs) : theirs
+    const { tree, conflicts } = await mergeTrees(repo, from, ours, wanted)
     const [changes, diverged] = await Promise.all([changedPaths(repo, ours, tree), changedPaths(repo, from, ours)])
     const files = [...changes.keys()]
     const conflicted = new Set(conflicts)
