@@ -98,6 +98,16 @@ test("looking at the diff, or at what a removal would take, runs no filter from 
   expect(read(scratch, 'ran')).toBeUndefined()
 })
 
+test('files that a filter wrote do not count as changed in a new worktree', async () => {
+  const { context, repo, claimed, settle } = await setUpWorktrees()
+  for (const way of ['clean', 'smudge']) git(repo, 'config', `filter.rot.${way}`, 'tr a-z n-za-m')
+  commit(repo, { '.gitattributes': '*.sec filter=rot', 'a.sec': 'hello', 'dir/b.sec': 'world' })
+  const tree = await claimed()
+  await settle()
+  expect(read(tree.record.path, 'a.sec')).toBe('hello')
+  expect((await planRemoval(context, tree)).dirty).toEqual([])
+})
+
 test('a fetch starts no git in a repository that the shared objects folder points to', async () => {
   const { repo, scratch, addOrigin, claimed, settle } = await setUpWorktrees()
   const colleague = addOrigin()

@@ -135,9 +135,10 @@ export async function handOver(from: Folder, to: Folder): Promise<void> {
 
 /**
  * Git rereads, at every `status`, the files written in the same second as its index. This ends that a second later,
- * unless the index has changed meanwhile. Nobody waits for it, and the folder may be in use by then.
+ * unless the index has changed meanwhile. The folder may be in use by then, so filters are off unless it is
+ * `held`, which means that no agent can write there until this has ended.
  */
-export async function settleIndex(folder: Folder, signal: AbortSignal): Promise<void> {
+export async function settleIndex(folder: Folder, signal: AbortSignal, held = false): Promise<void> {
   await delay(INDEX_SETTLES_MS, undefined, { signal })
   const [real, lock] = [join(folder.adminDir, 'index'), join(folder.adminDir, 'index.lock')]
   const stamp = (): string => {
@@ -145,7 +146,7 @@ export async function settleIndex(folder: Folder, signal: AbortSignal): Promise<
     return `${ino} ${ctimeNs}`
   }
   const before = stamp()
-  await withIndex(await withoutFilters(folder), async (index) => {
+  await withIndex(held ? folder : await withoutFilters(folder), async (index) => {
     await git([...WHOLE_INDEX, ...REFRESH, '--force-write-index'], index.options({ signal }))
     // In one go, so that git's lock is held for microseconds and an agent's git does not meet it.
     linkSync(index.file, lock)

@@ -1,9 +1,9 @@
 /** Keeps a folder that an agent has written from steering the filters that git starts there. */
 import { copyFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { gitSettings } from '../../../platform/host/git.ts'
+import { git, gitSettings } from '../../../platform/host/git.ts'
 import { statOf, withScratch } from '../disk.ts'
-import { scratchParent, type Folder } from './folder.ts'
+import { scratchParent, withIndex, type Folder } from './folder.ts'
 import { inRepo } from './repo.ts'
 
 type Setting = [key: string, value: string]
@@ -13,6 +13,18 @@ const GIT_CRYPT = /^"?(\/.*\/)?git-crypt"? /
 
 function filtersOf({ repo }: Folder): Promise<Map<string, string>> {
   return gitSettings(['--get-regexp', String.raw`^filter\..*\.(clean|smudge|process)$`], inRepo(repo, { allow: [1] }))
+}
+
+/** All but the two that are known to be installed programs. */
+async function ownFilters(folder: Folder): Promise<Setting[]> {
+  return [...(await filtersOf(folder))].filter(([, command]) => !LFS.test(command) && !GIT_CRYPT.test(command))
+}
+
+/** Whether `withoutFilters` may change what git sees in some file of the folder. */
+export async function usesOwnFilters(folder: Folder): Promise<boolean> {
+  if ((await ownFilters(folder)).length === 0) return false
+  const args = ['ls-files', '--', '.', ':(exclude,attr:!filter)']
+  return withIndex(folder, async (index) => (await git(args, index.options())) !== '')
 }
 
 function configured(folder: Folder, settings: Setting[]): Folder {
@@ -27,11 +39,10 @@ function configured(folder: Folder, settings: Setting[]): Folder {
 
 /**
  * The folder for git that only looks, or runs by itself, after an agent acted. A filter's command runs in the worktree,
- * where it could be a script of the agent's, so all are off but the two that are known to be installed programs.
+ * where it could be a script of the agent's, so the user's own are off.
  */
 export async function withoutFilters(folder: Folder): Promise<Folder> {
-  const others = [...(await filtersOf(folder))].filter(([, command]) => !LFS.test(command) && !GIT_CRYPT.test(command))
-  const settings = others.flatMap(([key]): Setting[] => [
+  const settings = (await ownFilters(folder)).flatMap(([key]): Setting[] => [
     [key, ''],
     [key.replace(/\w+$/, 'required'), 'false'],
   ])
