@@ -31,11 +31,21 @@ interface Entry {
   size: number
 }
 
-/** The git of the user, asked outside any repository. */
-async function globalIgnoreFile(cwd: string): Promise<string> {
+/** The user's own ignore and attributes files, as lines of a configuration. Git is asked outside any repository. */
+async function userFiles(cwd: string, repositoryConfig: string): Promise<string[]> {
   const options = { cwd, repo: { gitDir: devNull }, allow: [1, 128], timeoutMs: TIMEOUT_MS }
-  const file = await git(['config', '--global', '--includes', '--path', 'core.excludesFile'], options)
-  return file || join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore')
+  const ask = (key: string, from: string[], input?: string): Promise<string> =>
+    git(['config', ...from, '--path', `core.${key}`], { ...options, input })
+  const [ignore, attributes, ownAttributes] = await Promise.all([
+    ask('excludesFile', ['--global', '--includes']),
+    ask('attributesFile', ['--global', '--includes']),
+    ask('attributesFile', ['--file=-', '--no-includes'], repositoryConfig),
+  ])
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
+  return [
+    `excludesFile = ${JSON.stringify(ignore || join(usual, 'ignore'))}`,
+    `attributesFile = ${JSON.stringify(ownAttributes || attributes || join(usual, 'attributes'))}`,
+  ]
 }
 
 /** Git may have converted line ends or the encoding. Only a blob that gives back the size on disk is taken for the file. */
@@ -121,11 +131,12 @@ export class Shadow {
     const here = (...names: string[]): string => join(this.#dir, ...names)
     await rm(this.#dir, { recursive: true, force: true })
     for (const name of ['refs', 'info', 'objects/info']) await mkdir(here(name), { recursive: true, mode: 0o700 })
-    const sha256 = dirs && /^[ \t]*objectformat[ \t]*=[ \t]*sha256/im.test(await readSmall(join(dirs.common, 'config')))
+    const theirs = dirs ? await readSmall(join(dirs.common, 'config')) : ''
+    const sha256 = /^[ \t]*objectformat[ \t]*=[ \t]*sha256/im.test(theirs)
     const config = [
       `[core]\nrepositoryformatversion = ${sha256 ? 1 : 0}\nfilemode = ${process.platform !== 'win32'}`,
       `precomposeunicode = true\nignorecase = ${process.platform !== 'linux'}`,
-      `excludesFile = ${JSON.stringify(await globalIgnoreFile(this.#dir))}`,
+      ...(await userFiles(this.#dir, theirs)),
       sha256 ? '[extensions]\nobjectformat = sha256\n' : '',
     ]
     await writeFile(here('config'), config.join('\n'))

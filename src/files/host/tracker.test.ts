@@ -288,13 +288,19 @@ describe('a revert', () => {
         'a.psd': 'the real picture',
         '.git/info/attributes': '*.ini filter=mask',
         'a.ini': 'pin=1234',
+        '.git/own attributes': '*.cfg filter=mask',
+        'a.cfg': 'pin=1234',
       })
-      for (const name of ['a.bat', 'a.psd', 'a.ini']) fs.utimesSync(join(repo, name), 1, 1)
+      git(repo, 'config', 'core.attributesFile', join(repo, '.git/own attributes'))
+      for (const name of ['a.bat', 'a.psd', 'a.ini', 'a.cfg']) fs.utimesSync(join(repo, name), 1, 1)
       git(repo, 'add', '-A')
       return repo
     })
-    await turn('echo x > a.bat; echo y > a.psd; echo z > a.ini')
-    expect(await revert()).toMatchObject({ done: ['a.bat'], failed: [{ name: 'a.ini' }, { name: 'a.psd' }] })
+    await turn('echo x > a.bat; echo y > a.psd; echo z > a.ini; echo z > a.cfg')
+    expect(await revert()).toMatchObject({
+      done: ['a.bat'],
+      failed: [{ name: 'a.cfg' }, { name: 'a.ini' }, { name: 'a.psd' }],
+    })
     expect([read('a.bat'), read('a.psd')]).toEqual(['\uFEFFa\r\nb\r\n', 'y\n'])
   })
 
