@@ -4,7 +4,15 @@ import { FULL } from './tests/support/fuzz.ts'
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['{src,dev,bench}/**/*.test.ts'], testTimeout: FULL ? 600_000 : 30_000 } },
+      {
+        test: {
+          name: 'unit',
+          include: ['{src,dev,bench}/**/*.test.ts'],
+          testTimeout: FULL ? 600_000 : 30_000,
+          // The cap on memory for the parsers that are fuzzed in this process.
+          execArgv: ['--max-old-space-size=512'],
+        },
+      },
       {
         test: {
           name: 'e2e',

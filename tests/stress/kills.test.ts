@@ -2,8 +2,9 @@
 import { globSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { afterAll, describe, expect, test } from 'vitest'
+import type { ChatDriver } from '../../dev/driver/chat.ts'
 import { git } from '../../dev/driver/folders.ts'
-import { runCode } from '../../dev/driver/model.ts'
+import { runCode, textOf } from '../../dev/driver/model.ts'
 import { processes } from '../../dev/driver/processes.ts'
 import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { plainShell } from '../../dev/driver/terminal.ts'
@@ -65,6 +66,12 @@ async function workUntilKilled(round: Round, stage: string, part: number) {
   await expect.poll(() => processes().filter(({ pid }) => left.includes(String(pid)))).toEqual([])
 }
 
+/** They are those of some finished cell, or of none. */
+async function expectVariables(chat: ChatDriver, question: string) {
+  const { messages } = await answers(chat, question, runCode("`kept: ${typeof kept === 'undefined' ? 'none' : kept}`"))
+  expect(textOf(messages.findLast(({ role }) => role === 'tool'))).toMatch(/^kept: (none|1,2|1,2,3)$/m)
+}
+
 async function expectChatsToWork({ number, chat, ptc, side, tab, written, promoted }: Round, ids: string[]) {
   expect(ids).toEqual(expect.arrayContaining([written && chat.id, promoted].filter(Boolean)))
   const sides = chat ? (await readFeed(desk, 'side-chat/list', chat.id)).value : []
@@ -74,7 +81,8 @@ async function expectChatsToWork({ number, chat, ptc, side, tab, written, promot
   for (const id of ids) {
     await desk.api.log(id)
     if (id.startsWith('btw-') && !sides.some((each) => each.id === id && each.open)) continue
-    await answers(desk.chat(id), `Is ${id} there after kill ${number}?`, ...(id === ptc?.id ? [runCode('1')] : []))
+    const question = `Is ${id} there after kill ${number}?`
+    await (id === ptc?.id ? expectVariables(ptc, question) : answers(desk.chat(id), question))
     expect(await readFeed(desk, 'files/list', id)).toHaveProperty('value.rows')
   }
   if (tab) await (await attachTab(desk, chat.id, tab)).close()

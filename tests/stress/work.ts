@@ -5,7 +5,7 @@ import { expect } from 'vitest'
 import type { ChatDriver } from '../../dev/driver/chat.ts'
 import { git } from '../../dev/driver/folders.ts'
 import type { Host } from '../../dev/driver/host.ts'
-import { bash, runCode, write } from '../../dev/driver/model.ts'
+import { bash, runCode, write, type ModelRequest } from '../../dev/driver/model.ts'
 import { newSide } from '../../dev/driver/side-chats.ts'
 import { attachTab } from '../../dev/driver/terminal-socket.ts'
 import { until } from '../../dev/driver/until.ts'
@@ -120,9 +120,9 @@ export const STAGES = [
 
 /** Unlike `turn`, this allows for messages that were still queued. */
 export async function answers(chat: ChatDriver, text: string, ...first: unknown[]) {
-  let answered = false
-  await chat.send(text, [...first, () => ((answered = true), 'Yes.')])
-  await until(`an answer to "${text}"`, () => answered)
+  let last: ModelRequest | undefined
+  await chat.send(text, [...first, (request) => ((last = request), 'Yes.')])
+  return until(`an answer to "${text}"`, () => last)
 }
 
 /** Marks the start of a stage. The result marks its end. */
