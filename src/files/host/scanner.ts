@@ -6,7 +6,7 @@ import type { Stats } from 'node:fs'
 import { basename } from 'node:path'
 import { Failure } from '../../platform/failure.ts'
 import { inBatches } from '../../platform/host/batches.ts'
-import { ABSENT, CLOCK_TICK_MS, look, MAX_KEPT_BYTES, read, same } from './contents.ts'
+import { ABSENT, CLOCK_TICK_MS, isKept, look, MAX_KEPT_BYTES, read, same } from './contents.ts'
 import type { Contents, State, Version } from './contents.ts'
 import { signatureOf } from './inspect.ts'
 import type { Tree } from './tree.ts'
@@ -15,6 +15,8 @@ const MAX_DIFFERING = 50_000
 /** A shell waits for the baseline, which copies uncommitted files. Past these, it only notes what they look like. */
 const BASELINE_FILES = 10_000
 const BASELINE_BYTES = 256 * 2 ** 20
+/** Git's index holds the low 32 bits of an inode's number. */
+const INODES = 2 ** 32
 
 export interface Transition {
   path: string
@@ -44,7 +46,10 @@ export class Scanner {
   readonly #contents: Contents
   readonly #isStaging: (path: string) => boolean
   #tree: Tree | undefined
+  #startedAt = 0
   #scannedAt = 0
+  /** Of the files that were there at the baseline and can be put back. */
+  readonly #inodes = new Set<number>()
   #rules = ''
 
   /** File tools do not wait for a baseline or a scan, so either can meet the files that `isStaging` names. */
@@ -58,17 +63,18 @@ export class Scanner {
     const previous = new Map([...also, ...this.known])
     this.known.clear()
     this.#tree = undefined
-    this.#scannedAt = Date.now()
+    this.#inodes.clear()
+    this.#startedAt = this.#scannedAt = Date.now()
     const listed = this.#candidates(await tree?.reset())
     this.#rules = await rulesAmong(listed)
     const paths = new Set([...also.keys(), ...listed])
     let [files, bytes] = [BASELINE_FILES, BASELINE_BYTES]
     await this.#each(paths, async (path, stats) => {
       const last = previous.get(path)
-      if (stats && last?.signature === signatureOf(stats)) return void this.known.set(path, last)
+      if (stats && last?.signature === signatureOf(stats)) return this.#follow(path, last, stats.ino)
       const fits = stats && stats.size <= Math.min(bytes, MAX_KEPT_BYTES) && files-- > 0
       if (fits) bytes -= stats.size
-      this.known.set(path, await this.#contents.keep(await read(path, stats, fits ? MAX_KEPT_BYTES : -1)))
+      this.#follow(path, await this.#contents.keep(await read(path, stats, fits ? MAX_KEPT_BYTES : -1)), stats?.ino)
     })
     this.#tree = tree
   }
@@ -80,17 +86,31 @@ export class Scanner {
     const listed = this.#candidates(await this.#tree?.differing())
     this.#rules = await rulesAmong(listed)
     const fresh = listed.filter((path) => !this.known.has(path))
-    await this.#tree?.originals(fresh, async (path, reading) => {
-      this.known.set(path, await this.#contents.keep(reading))
+    await this.#tree?.originals(fresh, async (path, reading, inode) => {
+      this.#follow(path, await this.#contents.keep(reading), inode)
     })
     const untracked = fresh.filter((path) => !this.known.has(path))
-    if (rules === this.#rules) return untracked.forEach((path) => this.known.set(path, ABSENT))
-    // A file that merely stopped being ignored is not new, and a revert must not delete it.
+    let kept: Set<string | undefined> | undefined
+    /** Git records no inode on Windows, where only the content tells. */
+    const wasFollowed = async (path: string, stats: Stats): Promise<boolean> => {
+      if (this.#inodes.has(stats.ino % INODES)) return true
+      kept ??= new Set(this.known.values().map(({ version }) => version?.id))
+      const { version } = await this.#contents.keep(await read(path, stats))
+      return isKept(version) && kept.has(version?.id)
+    }
+    // A file that stopped being ignored, or was moved here from where nothing follows it, is not new.
+    // A revert must not delete it.
     await this.#each(untracked, async (path, stats) => {
-      if (busy(path)) return
-      if (!stats || Math.min(stats.birthtimeMs || Infinity, stats.ctimeMs) >= since - CLOCK_TICK_MS)
-        this.known.set(path, ABSENT)
-      else if (stats.ctimeMs < since) this.known.set(path, await this.#contents.keep(await read(path, stats)))
+      const sameRules = rules === this.#rules
+      const isNew =
+        !stats ||
+        Math.min(stats.birthtimeMs || Infinity, stats.ctimeMs) >=
+          (sameRules ? this.#startedAt : since) - CLOCK_TICK_MS ||
+        (sameRules && (await wasFollowed(path, stats)))
+      if (busy(path) || this.known.has(path)) return
+      if (isNew) this.known.set(path, ABSENT)
+      else if (!sameRules && stats.ctimeMs < since)
+        this.known.set(path, await this.#contents.keep(await read(path, stats)))
       else this.known.set(path, { version: { id: '~ignored', mode: stats.mode }, signature: '' })
     })
   }
@@ -107,6 +127,11 @@ export class Scanner {
       if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs })
     })
     return found
+  }
+
+  #follow(path: string, state: State, inode = 0): void {
+    this.known.set(path, state)
+    if (inode && isKept(state.version)) this.#inodes.add(inode % INODES)
   }
 
   #candidates(listed: string[] = []): string[] {

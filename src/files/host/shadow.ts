@@ -14,7 +14,7 @@ const TIMEOUT_MS = 60_000
 /** With more paths than this, one pass over everything beats handling each. */
 const MANY = 100
 const BATCH_BYTES = 64 * 2 ** 20
-const INDEX_ENTRY = /(\d+) (\w+) \d\t([^\0]*)\0(?: {2}.*\n){4} {2}size: (\d+).*\n/g
+const INDEX_ENTRY = /(\d+) (\w+) \d\t([^\0]*)\0(?: {2}.*\n){2} {2}.*ino: (\d+)\n.*\n {2}size: (\d+).*\n/g
 
 /** What may differ from the index. */
 export interface Listing {
@@ -29,23 +29,23 @@ interface Entry {
   mode: number
   /** Of the file on disk, when git last saw it. */
   size: number
+  inode: number
 }
 
+export type Take = (path: string, reading: Reading, inode: number) => Promise<void>
+
 /** The user's own ignore and attributes files, as lines of a configuration. Git is asked outside any repository. */
-async function userFiles(cwd: string, repositoryConfig: string): Promise<string[]> {
+function userFiles(cwd: string, repositoryConfig: string): Promise<string[]> {
   const options = { cwd, repo: { gitDir: devNull }, allow: [1, 128], timeoutMs: TIMEOUT_MS }
-  const ask = (key: string, from: string[], input?: string): Promise<string> =>
-    git(['config', ...from, '--path', `core.${key}`], { ...options, input })
-  const [ignore, attributes, ownAttributes] = await Promise.all([
-    ask('excludesFile', ['--global', '--includes']),
-    ask('attributesFile', ['--global', '--includes']),
-    ask('attributesFile', ['--file=-', '--no-includes'], repositoryConfig),
-  ])
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
-  return [
-    `excludesFile = ${JSON.stringify(ignore || join(usual, 'ignore'))}`,
-    `attributesFile = ${JSON.stringify(ownAttributes || attributes || join(usual, 'attributes'))}`,
-  ]
+  const line = async (key: string, usual: string): Promise<string> => {
+    const [own, global] = await Promise.all([
+      git(['config', '--file=-', '--no-includes', '--path', `core.${key}`], { ...options, input: repositoryConfig }),
+      git(['config', '--global', '--includes', '--path', `core.${key}`], options),
+    ])
+    const file = own || global || join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', usual)
+    return `${key} = ${JSON.stringify(file)}`
+  }
+  return Promise.all([line('excludesFile', 'ignore'), line('attributesFile', 'attributes')])
 }
 
 /** Git may have converted line ends or the encoding. Only a blob that gives back the size on disk is taken for the file. */
@@ -110,7 +110,7 @@ export class Shadow {
   }
 
   /** Calls `take` for each of the paths that the index has, with the file as it was then. */
-  async originals(paths: string[], take: (path: string, reading: Reading) => Promise<void>): Promise<void> {
+  async originals(paths: string[], take: Take): Promise<void> {
     const entries = await this.#entries(paths)
     const filtered = await this.#filtered(entries)
     while (entries.length > 0) {
@@ -118,10 +118,10 @@ export class Shadow {
       const full = entries.findIndex(({ size }) => (total += Math.min(size, MAX_KEPT_BYTES)) > BATCH_BYTES)
       const batch = entries.splice(0, full < 0 ? entries.length : full)
       const blobs = await this.#blobs(batch.filter(({ size }) => size <= MAX_KEPT_BYTES))
-      for (const { path, id, mode, size } of batch) {
+      for (const { path, id, mode, size, inode } of batch) {
         const blob = blobs.get(id)
         const bytes = blob && !(mode !== LINK_MODE && filtered.has(path)) ? asOnDisk(blob, size) : undefined
-        await take(path, { bytes, mode, signature: '', identity: id })
+        await take(path, { bytes, mode, signature: '', identity: id }, inode)
       }
     }
   }
@@ -180,9 +180,10 @@ export class Shadow {
     const only = wanted.size <= MANY ? [...wanted.keys()] : []
     const listing = await runGit(['ls-files', '-z', '--stage', '--debug', '--', ...only], this.#options)
     const entries: Entry[] = []
-    for (const [, octal = '', id = '', name = '', size] of listing.stdout.toString().matchAll(INDEX_ENTRY)) {
+    for (const [, octal = '', id = '', name = '', inode, size] of listing.stdout.toString().matchAll(INDEX_ENTRY)) {
       const [path, mode] = [wanted.get(name), parseInt(octal, 8)]
-      if (path !== undefined && mode <= LINK_MODE) entries.push({ path, id, mode, size: Number(size) })
+      if (path !== undefined && mode <= LINK_MODE)
+        entries.push({ path, id, mode, size: Number(size), inode: Number(inode) })
     }
     return entries
   }

@@ -182,6 +182,32 @@ describe('the list', () => {
     expect(['a.env', 'b.env', 'c.env'].map(read)).toEqual(['secret\n', 'secret\n', 'secret\nx\n'])
   })
 
+  test.each([
+    ['a rule that ignored itself is removed', 'rm data/.gitignore', 'data/rows'],
+    ['an ignored file is renamed', 'mv notes.local notes.md', 'notes.md'],
+    ['its folder is renamed', 'mv app web', 'web/.env'],
+    ['it is moved in from outside', 'mv ../outside.txt inside.txt', 'inside.txt'],
+  ])('a revert keeps the only copy of a file when %s', async (_name, command, name) => {
+    const { sh, turn, revert, read } = await setUp({ '.gitignore': '*.local\n/app/.env\n', 'app/a': 'a', b: 'b' })
+    sh('mkdir data; echo "*" > data/.gitignore; echo mine | tee data/rows notes.local app/.env ../outside.txt')
+    sh('sleep 0.05')
+    await turn(`${command}; mv b c; echo more >> c`)
+    const { done, failed } = await revert()
+    expect(failed).toMatchObject([{ name }])
+    expect(done).toEqual(expect.arrayContaining(['b', 'c']))
+    expect([name, 'app/a', 'b'].map(read)).toEqual(['mine\n', 'a', 'b'])
+  })
+
+  test("a file that the repository's own core.excludesFile ignores is not listed", async () => {
+    const { turn, rows } = await setUp({}, (repo) => {
+      writeFiles(repo, { '.git/own rules': '.env' })
+      git(repo, 'config', 'core.excludesFile', join(repo, '.git/own rules'))
+      return repo
+    })
+    await turn('touch .env new.txt')
+    expect(await rows()).toEqual(['added new.txt'])
+  })
+
   test('outside git, and in a home folder under git, only files that tools wrote are followed', async () => {
     const { repo, tracker, turn, rows } = await setUp({}, (home) => home)
     vi.stubEnv('HOME', repo)

@@ -1,9 +1,8 @@
 /** A folder's repository together with the submodules and other repositories inside it, which git does not enter. */
 import { join, sep } from 'node:path'
 import { isInside } from '../../platform/host/safe-write.ts'
-import type { Reading } from './contents.ts'
 import { keyOf, nestedRepository, type Repository } from './repository.ts'
-import { Shadow } from './shadow.ts'
+import { Shadow, type Take } from './shadow.ts'
 
 /** Each costs two git processes a scan. */
 const MAX_REPOSITORIES = 12
@@ -64,7 +63,7 @@ export class Tree {
   }
 
   /** Calls `take` for each of the paths that an index has, with the file as it was then. */
-  async originals(paths: string[], take: (path: string, reading: Reading) => Promise<void>): Promise<void> {
+  async originals(paths: string[], take: Take): Promise<void> {
     const innermostFirst = [...this.#shadows.keys()].sort((a, b) => b.length - a.length)
     for (const [folder, own] of Map.groupBy(paths, (path) => innermostFirst.find((top) => path.startsWith(top + sep))))
       await this.#shadows.get(folder ?? '')?.originals(own, take)
