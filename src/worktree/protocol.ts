@@ -94,7 +94,7 @@ export interface RemovalPlan {
   branch: string
   /** Uncommitted work: saved, but removed only by force. */
   dirty: string[]
-  /** Included files such as `.env` that differ from the project's: always saved. */
+  /** Included files such as `.env` that differ from the project's, and ignored ones that were copied in: always saved. */
   included: string[]
   /** Other ignored files: not kept. */
   dropped: string[]

@@ -89,7 +89,11 @@ test.each(
   ]),
 )('applying %s does not delete a file that %s', async (kind, why) => {
   const [before, after, name] = IGNORED_SINCE[why]
-  const { repo, context, claimed } = await setUpWorktrees({ 'a.txt': 'a\n', 'gone.txt': '', 'old.log': 'mine' })
+  const { repo, context, claimed, lifecycle } = await setUpWorktrees({
+    'a.txt': 'a\n',
+    'gone.txt': '',
+    'old.log': 'mine',
+  })
   commit(repo, { '.gitignore': '*.log\n' })
   writeFiles(repo, { 'keep.log': 'mine', '数据/rows.csv': 'mine' })
   before(repo)
@@ -101,6 +105,8 @@ test.each(
   expect((await diffFolders(context, repo, path)).files.map((file) => file.path)).not.toContain(name)
   // The second time edits the same line, so it must count from the first.
   for (const text of ['first\n', 'second\n']) {
+    await lifecycle.remove(tree, { force: true, reopen: true })
+    await lifecycle.ensure(tree)
     writeFiles(path, { 'a.txt': text })
     const applying = kind === 'a copy' ? applyChanges(context, path, repo) : applyToProject(context, tree, false)
     expect(await applying).toMatchObject({ done: true })
@@ -110,4 +116,35 @@ test.each(
       false,
     ])
   }
+})
+
+test("applying does not erase the user's edits that the worktree was given and has only dropped", async () => {
+  const { repo, context, claimed } = await setUpWorktrees({ 'a.txt': 'a', 'b.txt': 'b' })
+  const tree = await claimed()
+  writeFiles(repo, { 'a.txt': 'mine', 'notes.md': 'mine' })
+  await copyIn(context, tree)
+  git(tree.record.path, 'stash', '-qu')
+  writeFiles(tree.record.path, { 'b.txt': 'theirs' })
+  expect(await applyToProject(context, tree, false)).toMatchObject({ done: false, inTheWay: ['a.txt', 'notes.md'] })
+  expect(['a.txt', 'notes.md', 'b.txt'].map((name) => read(repo, name))).toEqual(['mine', 'mine', 'b'])
+  git(tree.record.path, 'stash', 'pop', '-q')
+  expect(await applyToProject(context, tree, false)).toMatchObject({ done: true, files: ['b.txt'] })
+})
+
+test('copying in does not delete a file that the project has only stopped tracking', async () => {
+  const { repo, context, claimed } = await setUpWorktrees({ 'local.cfg': 'mine' })
+  const tree = await claimed()
+  git(repo, 'rm', '-q', '--cached', 'local.cfg')
+  writeFiles(repo, { '.gitignore': 'local.cfg' })
+  expect(await copyIn(context, tree)).toMatchObject({ done: true, files: ['.gitignore'] })
+  expect(await applyToProject(context, tree, false)).toMatchObject({ files: [], inTheWay: [] })
+})
+
+test('a restored copy has an included file whose ignore rule was never committed', async () => {
+  const { repo, context, lifecycle } = await setUpWorktrees()
+  writeFiles(repo, { '.gitignore': '.env', '.env': 'A=1' })
+  const tree = await copyOf(context, repo, {})
+  await lifecycle.remove(tree, { force: true, reopen: true })
+  await lifecycle.ensure(tree)
+  expect([read(tree.record.path, '.env'), tree.record.fileNotes]).toEqual(['A=1', []])
 })

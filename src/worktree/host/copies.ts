@@ -4,9 +4,9 @@ import { git } from '../../platform/host/git.ts'
 import type { Diff, Outcome } from '../protocol.ts'
 import type { Context } from './context.ts'
 import { erase } from './disk.ts'
-import { furnish } from './furnish.ts'
-import { fill, overlay, register, settleIndex, unregister } from './git/checkout.ts'
-import { withProjectLfs } from './git/filters.ts'
+import { furnish, settle } from './furnish.ts'
+import { fill, overlay, register, unregister } from './git/checkout.ts'
+import { usesOwnFilters, withProjectLfs } from './git/filters.ts'
 import { attach, branchOf, headOf, mainFolder, snapshot, type Folder } from './git/folder.ts'
 import { applyTo, diff, mergeTrees, withUnseen } from './git/merge.ts'
 import { clearWayTo } from './git/refs.ts'
@@ -57,6 +57,7 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
         const [head] = await Promise.all([heading, trees.update(tree, { state: 'moving' })])
         let state = head
         let included: string[] = []
+        let filtered = false
         // The commit's files are written while the source is read, and then only what differs from them.
         const alongside = async (): Promise<void> => {
           const reads = [snapshot(source), branchOf(source), sortIgnored(source), register(folder, head)] as const
@@ -65,6 +66,7 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
           const { baseBranch = onBranch ?? 'HEAD', baseSha = head } = trees.at(from)?.record ?? {}
           state = snapped
           included = ignored.included
+          filtered = await usesOwnFilters(source)
           const start = await privateCommit(repo, state, [head])
           await Promise.all([trees.update(tree, { baseBranch, baseSha, start, copiedIn: true }), meanwhile?.(branch)])
         }
@@ -87,7 +89,7 @@ export async function copyOf(context: Context, from: string, { chat, signal, mea
         await attach(folder, branch)
         // The branch is what tells the next start that this was claimed, so nobody need wait for the record.
         context.background(trees.update(tree, { state: 'claimed', fileNotes, filledAt: Date.now() }))
-        context.background(settleIndex(folder, context.closing))
+        await settle(context, folder, filtered)
       })
     } catch (error) {
       await unregister(folder)

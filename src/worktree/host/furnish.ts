@@ -1,9 +1,9 @@
-/** What a checkout needs besides its tracked files: included files, submodules and LFS content. */
+/** What a checkout needs besides its tracked files: included files, submodules, LFS content and a settled index. */
 import { mkdir } from 'node:fs/promises'
 import type { Localized } from '../../platform/failure.ts'
 import { pathInside } from '../../platform/host/safe-write.ts'
 import type { Context } from './context.ts'
-import { lfsNote } from './git/checkout.ts'
+import { lfsNote, settleIndex } from './git/checkout.ts'
 import { mainFolder, type Folder } from './git/folder.ts'
 import { fillSubmodules } from './git/submodules.ts'
 import { copyIncluded } from './include.ts'
@@ -31,4 +31,11 @@ export async function furnish(context: Context, tree: Tree, folder: Folder, how:
   ])
   if (tree.record.subfolder) await mkdir(await pathInside(folder.path, tree.record.subfolder), { recursive: true })
   return [...submodules, ...(lfs ? [lfs] : []), ...included]
+}
+
+/** Only the user's own filters can tell that their files are unchanged, so with `filtered` the chat has to wait. */
+export async function settle(context: Context, folder: Folder, filtered = false): Promise<void> {
+  const settled = settleIndex(folder, context.closing, filtered)
+  context.background(settled)
+  if (filtered) await Promise.allSettled([settled])
 }

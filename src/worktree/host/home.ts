@@ -76,7 +76,10 @@ export function applyToProject({ trees }: Context, tree: Tree, preview: boolean)
     await requireSettled(tree)
     const [fork, theirs, guarded] = await Promise.all([forkPoint(tree), snapshot(tree.folder), dirtyPaths(main)])
     const base = (present: string): Promise<string> => countFrom(tree, fork, present)
-    const outcome = await applyTo(main, { base, theirs, source: tree.folder, guarded, preview })
+    // Where the worktree has only dropped what was copied in, the project holds the last copy of the user's work.
+    const own = tree.record.copiedIn && (await changedPaths(main.repo, fork, theirs))
+    const frozen = own ? guarded.filter((path) => !own.has(path)) : []
+    const outcome = await applyTo(main, { base, theirs, source: tree.folder, guarded, frozen, preview })
     if (outcome.done)
       await trees.update(tree, { shared: { tree: await withUnseen(tree.folder, fork, theirs), on: fork } })
     return outcome
@@ -86,7 +89,9 @@ export function applyToProject({ trees }: Context, tree: Tree, preview: boolean)
 /** Copies the uncommitted edits of the project's own checkout into the worktree. */
 export async function copyIn({ trees }: Context, tree: Tree): Promise<Outcome> {
   const { repo } = tree.record
-  const [head, theirs, fork] = await Promise.all([treeOf(repo, 'HEAD'), snapshot(mainFolder(repo)), forkPoint(tree)])
+  const main = mainFolder(repo)
+  const [head, state, fork] = await Promise.all([treeOf(repo, 'HEAD'), snapshot(main), forkPoint(tree)])
+  const theirs = await withUnseen(main, head, state)
   const outcome = await applyTo(tree.folder, { base: async () => head, theirs })
   if (!outcome.done) return outcome
   const shared = await mergeTrees(repo, head, await treeOf(repo, fork), theirs)

@@ -10,7 +10,15 @@ import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf, touchedSince, withScratch } from './disk.ts'
 import { isLinked, unregister } from './git/checkout.ts'
 import { withoutFilters } from './git/filters.ts'
-import { branchOf, dirtyPaths, headOf, stagedTree, unfinishedOperation, unwatchedPaths } from './git/folder.ts'
+import {
+  branchOf,
+  dirtyPaths,
+  headOf,
+  stagedTree,
+  unfinishedOperation,
+  untrackedOf,
+  unwatchedPaths,
+} from './git/folder.ts'
 import { updateRef } from './git/refs.ts'
 import { privateCommit, treeOf } from './git/repo.ts'
 import { editedAmong, sortIgnored } from './include.ts'
@@ -32,15 +40,22 @@ export async function planRemoval(context: Context, { folder, record }: Tree): P
   // Without git to tell, whatever is left in the folder counts as work.
   if (!(await isLinked(folder)))
     return { ...plan, dirty: (await namesIn(folder.path)).filter((name) => name !== '.git' || ownGit) }
-  const [changed, { submodules, hidden }, { included, others }] = await Promise.all([
+  // An ignored file that came from another folder is saved, or applying after a restore would delete it there.
+  const origins = [record.start, record.shared?.tree].filter((tree) => tree !== undefined)
+  const [changed, { submodules, hidden }, { included, others }, received] = await Promise.all([
     withoutFilters(folder).then(dirtyPaths),
     unwatchedPaths(folder),
     sortIgnored(folder),
+    Promise.all(origins.map((tree) => untrackedOf(folder, tree))),
   ])
   const dirty = new Set(ownGit ? [...changed, '.git'] : changed)
   for (const path of [...submodules, ...hidden])
     if (await touchedSince(join(folder.path, path), record.filledAt)) dirty.add(path)
-  return { ...plan, dirty: [...dirty].sort(), included: await editedAmong(folder, included), dropped: others }
+  const saved = new Set([
+    ...(await editedAmong(folder, included)),
+    ...received.flat().filter((path) => !dirty.has(path)),
+  ])
+  return { ...plan, dirty: [...dirty].sort(), included: [...saved], dropped: others.filter((path) => !saved.has(path)) }
 }
 
 /** A name that is not UTF-8 reaches us garbled, so its file would pass for a deleted one and not be saved. */

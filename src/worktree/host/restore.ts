@@ -4,13 +4,14 @@ import { Failure, type Localized } from '../../platform/failure.ts'
 import { git } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { erase, mirror, namesIn, statOf } from './disk.ts'
-import { furnish } from './furnish.ts'
-import { advance, fill, register, settleIndex } from './git/checkout.ts'
+import { furnish, settle } from './furnish.ts'
+import { advance, fill, register } from './git/checkout.ts'
 import { withoutFilters, withProjectLfs } from './git/filters.ts'
-import { attach, headRef, stagedTree, unwatchedPaths, type Folder } from './git/folder.ts'
+import { attach, headRef, mainFolder, stagedTree, unwatchedPaths, type Folder } from './git/folder.ts'
 import { occupied } from './git/merge.ts'
 import { updateRef } from './git/refs.ts'
 import { changedPaths, commitOf, inRepo } from './git/repo.ts'
+import { copyIncluded } from './include.ts'
 import { holdsFiles } from './spare.ts'
 import type { Tree, TreeRecord } from './trees.ts'
 
@@ -54,7 +55,7 @@ async function fromSaved(context: Context, tree: Tree, folder: Folder, saved: Sa
   await context.trees.step(tree, 'restore', async (work) => {
     await register(folder, commit)
     const fileNotes = await fill(folder, commit, work, async (staged) => {
-      const notes = await furnish(context, tree, staged, { commit, trusted: false, signal: work.signal })
+      const notes = await furnish(context, tree, staged, { commit, trusted: false, signal: work.signal, included: [] })
       // A path that the saved files lack was a deletion, unless they are gone altogether.
       if (await statOf(join(saved.folder, 'files'))) await mirror(join(saved.folder, 'files'), staged.path, saved.paths)
       else if (saved.paths.length > 0)
@@ -63,7 +64,8 @@ async function fromSaved(context: Context, tree: Tree, folder: Folder, saved: Sa
           zh: `保存在 ${saved.folder} 的文件已不存在，因此只恢复了 git 中的内容。`,
         })
       await mirror(join(saved.folder, 'git'), folder.adminDir, await namesIn(join(saved.folder, 'git')))
-      return notes
+      // Last, since the rule that ignores one may be among the saved files.
+      return [...notes, ...(await copyIncluded(mainFolder(record.repo), staged.path, 0))]
     })
     if (saved.onBranch) fileNotes.push(...(await returnTo(folder, saved.onBranch, commit)))
     if (hadFiles && saved.paths.length > 0)
@@ -117,5 +119,5 @@ export async function restore(context: Context, tree: Tree): Promise<void> {
     return fromGit(context, tree, await withoutFilters(folder))
   })
   // A saved index has the times of files that are gone, so git would read every file at every `status`.
-  context.background(settleIndex(tree.folder, context.closing))
+  await settle(context, tree.folder)
 }

@@ -102,10 +102,12 @@ test('files that a filter wrote do not count as changed in a new worktree', asyn
   const { context, repo, claimed, settle } = await setUpWorktrees()
   for (const way of ['clean', 'smudge']) git(repo, 'config', `filter.rot.${way}`, 'tr a-z n-za-m')
   commit(repo, { '.gitattributes': '*.sec filter=rot', 'a.sec': 'hello', 'dir/b.sec': 'world' })
-  const tree = await claimed()
+  const trees = await Promise.all([claimed(), copyOf(context, repo, {})])
   await settle()
-  expect(read(tree.record.path, 'a.sec')).toBe('hello')
-  expect((await planRemoval(context, tree)).dirty).toEqual([])
+  for (const tree of trees) {
+    expect(read(tree.record.path, 'a.sec')).toBe('hello')
+    expect((await planRemoval(context, tree)).dirty).toEqual([])
+  }
 })
 
 test('a fetch starts no git in a repository that the shared objects folder points to', async () => {

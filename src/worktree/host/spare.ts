@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { gitRecords } from '../../platform/host/git.ts'
 import type { Context } from './context.ts'
 import { erase, namesIn, touchedSince, walk } from './disk.ts'
-import { furnish } from './furnish.ts'
-import { advance, fill, handOver, register, settleIndex, unregister } from './git/checkout.ts'
+import { furnish, settle } from './furnish.ts'
+import { advance, fill, handOver, register, unregister } from './git/checkout.ts'
 import { usesOwnFilters } from './git/filters.ts'
 import { dirtyPaths, headOf, mainFolder, unwatchedPaths, withIndex } from './git/folder.ts'
 import { emptySubmodules } from './git/submodules.ts'
@@ -51,14 +51,6 @@ async function whileMoving(context: Context, tree: Tree, change: () => Promise<v
   }
 }
 
-/** Only the user's own filters can tell that their files are unchanged. Where there are such files, the chat waits. */
-async function settle(context: Context, { folder }: Tree, untouched = true): Promise<void> {
-  const held = untouched && (await usesOwnFilters(folder).catch(() => false))
-  const settled = settleIndex(folder, context.closing, held)
-  context.background(settled)
-  if (held) await Promise.allSettled([settled])
-}
-
 export async function checkOut(context: Context, tree: Tree, baseBranch: string, commit: string): Promise<void> {
   const { trees } = context
   tree.record = { ...tree.record, baseBranch, baseSha: commit }
@@ -75,7 +67,7 @@ export async function checkOut(context: Context, tree: Tree, baseBranch: string,
       )
       // Syncing a record to a disk that has just been given a checkout is slow, and a message may be waiting.
       context.background(trees.update(tree, { state: 'spare', fileNotes, filledAt: hadFiles ? 0 : Date.now() }))
-      await settle(context, tree, !hadFiles)
+      await settle(context, tree.folder, !hadFiles && (await usesOwnFilters(tree.folder)))
     })
   await (hadFiles ? job() : whileMoving(context, tree, job))
 }
@@ -87,7 +79,7 @@ export async function takeOver(context: Context, tree: Tree, spare: Tree): Promi
     await handOver(spare.folder, tree.folder).finally(() => vacate(context, spare))
     await context.trees.update(tree, { state: 'spare', baseBranch, baseSha, fileNotes, filledAt: Date.now() })
   })
-  await settle(context, tree)
+  await settle(context, tree.folder, await usesOwnFilters(tree.folder))
 }
 
 export async function moveTo(context: Context, tree: Tree, commit: string): Promise<void> {
@@ -100,5 +92,5 @@ export async function moveTo(context: Context, tree: Tree, commit: string): Prom
       await context.trees.update(tree, { state: 'spare', baseSha: commit, fileNotes, filledAt: Date.now() })
     }),
   )
-  await settle(context, tree)
+  await settle(context, tree.folder, await usesOwnFilters(tree.folder))
 }

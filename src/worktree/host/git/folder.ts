@@ -154,6 +154,14 @@ export async function unwatchedPaths(folder: Folder): Promise<{ submodules: stri
   return { submodules: paths(/^. 160000 /), hidden: flagged.filter((_, at) => present[at]) }
 }
 
+/** The files of `tree` that are not in the index but are on disk. */
+export async function untrackedOf(folder: Folder, tree: string): Promise<string[]> {
+  const args = ['diff-index', '--cached', '--diff-filter=D', ...NAMES, tree]
+  const paths = await withIndex(folder, (index) => gitRecords(args, index.options({ allow: [128] })))
+  const stats = await inBatches(paths, (path) => statOf(join(folder.path, path)))
+  return paths.filter((_, at) => stats[at]?.isDirectory() === false)
+}
+
 /** Ignored files. A wholly ignored folder is one entry, ending in a slash. */
 export function ignoredPaths(folder: Folder): Promise<string[]> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']

@@ -117,6 +117,8 @@ export interface Applying {
   source?: Folder
   /** Paths that must not change unless they still are as in the base. */
   guarded?: string[]
+  /** Paths that must not change at all. */
+  frozen?: string[]
   preview?: boolean
 }
 
@@ -125,7 +127,10 @@ export function applyTo(folder: Folder, how: Applying): Promise<Outcome> {
   return withProjectLfs(folder, (guarded) => apply(guarded, how))
 }
 
-function apply(folder: Folder, { base, theirs, source, guarded = [], preview }: Applying): Promise<Outcome> {
+function apply(
+  folder: Folder,
+  { base, theirs, source, guarded = [], frozen = [], preview }: Applying,
+): Promise<Outcome> {
   const { repo } = folder
   return withIndex(folder, async (index) => {
     const ours = await stageAll(folder, index)
@@ -135,7 +140,9 @@ function apply(folder: Folder, { base, theirs, source, guarded = [], preview }: 
     const [changes, diverged] = await Promise.all([changedPaths(repo, ours, tree), changedPaths(repo, from, ours)])
     const files = [...changes.keys()]
     const conflicted = new Set(conflicts)
-    const edited = guarded.filter((path) => changes.has(path) && diverged.has(path) && !conflicted.has(path))
+    const edited = [...guarded.filter((path) => diverged.has(path)), ...frozen].filter(
+      (path) => changes.has(path) && !conflicted.has(path),
+    )
     const inTheWay = [...new Set([...edited, ...(await occupied(folder.path, changes))])].sort()
     if (preview || conflicts.length + inTheWay.length > 0) return { done: false, files, conflicts, inTheWay }
 
