@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises'
 import PQueue from 'p-queue'
 import { Failure, type Localized } from '../../platform/failure.ts'
 import type { Turn } from '../protocol.ts'
-import { look, read, same, type Contents, type Reading, type State } from './contents.ts'
+import { CLOCK_TICK_MS, look, read, same, type Contents, type Reading, type State } from './contents.ts'
 import type { Ledger, TurnRecord } from './ledger.ts'
 import { Scanner, type Transition } from './scanner.ts'
 import type { Tree } from './tree.ts'
@@ -237,8 +237,13 @@ export class Folder {
 
   /** Files enter a ledger in the order of their first change; a file's own changes stay in the order found. */
   #deliver(entries: Entry[], seen: Transition[], suspects: { runs: Run[]; at: number }): void {
+    // A deletion leaves no time, so it counts from the shell's start. The disk's clock lags, and can date a write earlier.
+    const deletedAt = seen.reduce(
+      (first, { at = Infinity }) => (at > suspects.at - CLOCK_TICK_MS && at <= first ? at - 1 : first),
+      suspects.at,
+    )
     for (const each of seen.sort((a, b) => (a.path < b.path ? -1 : 1)))
-      entries.push({ ...each, at: each.at ?? suspects.at, runs: suspects.runs, named: false })
+      entries.push({ ...each, at: each.at ?? deletedAt, runs: suspects.runs, named: false })
     const byFile = [...Map.groupBy(entries, ({ path }) => path).values()].sort((a, b) => a[0]!.at - b[0]!.at)
     const touched = new Set<Ledger>()
     for (const { path, before, now, at, runs, named } of byFile.flat()) {

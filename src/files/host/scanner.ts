@@ -107,7 +107,8 @@ export class Scanner {
         Math.min(stats.birthtimeMs || Infinity, stats.ctimeMs) >=
           (sameRules ? this.#startedAt : since) - CLOCK_TICK_MS ||
         (sameRules && (await wasFollowed(path, stats)))
-      if (busy(path) || this.known.has(path)) return
+      // A tool's write looks new in any case, which says nothing once the rules have changed.
+      if (busy(path) && !(sameRules && isNew)) return
       if (isNew) this.known.set(path, ABSENT)
       else if (!sameRules && stats.ctimeMs < since)
         this.known.set(path, await this.#contents.keep(await read(path, stats)))

@@ -198,6 +198,25 @@ describe('the list', () => {
     expect([name, 'app/a', 'b'].map(read)).toEqual(['mine\n', 'a', 'b'])
   })
 
+  test('a file that a shell makes and a tool writes before the next scan is new', async () => {
+    const { turn, rows } = await setUp()
+    await turn(async ({ shell, write }) => {
+      await shell('echo first > made.txt')
+      await write('made.txt', 'second')
+    })
+    expect(await rows()).toEqual(['added made.txt'])
+  })
+
+  test("a shell's deletions come before its writes, though the disk's clock lags", async () => {
+    const { tracker, turn } = await setUp({ 'z.txt': 'z' })
+    await turn(async ({ shell }) => {
+      const now = Date.now
+      const ahead = vi.spyOn(Date, 'now').mockImplementation(() => now() + 15)
+      await shell('rm z.txt; touch a.txt').finally(() => ahead.mockRestore())
+    })
+    expect((await tracker.list('a')).rows.map(({ name }) => name)).toEqual(['z.txt', 'a.txt'])
+  })
+
   test("a file that the repository's own core.excludesFile ignores is not listed", async () => {
     const { turn, rows } = await setUp({}, (repo) => {
       writeFiles(repo, { '.git/own rules': '.env' })
