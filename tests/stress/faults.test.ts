@@ -75,7 +75,8 @@ test.each(Object.entries(damages).slice(0, FULL ? 2 : 1))(
     const { chat, ptc } = used
     if (FULL) await useFlows(desk, used)
     const root = join(desk.home, 'devdesk')
-    const records = () => filesIn(root).filter((file) => file.includes('.json') && !file.includes('files-scans'))
+    // The temporary file of a write in progress is no record, and may be gone when it is read.
+    const records = () => filesIn(root).filter((file) => /\.json(?!\.\d+$)/.test(file) && !file.includes('files-scans'))
     let damaged: string[] = []
     await desk.restart('SIGTERM', () => {
       filesIn(root).forEach(damage)

@@ -35,7 +35,8 @@ test('.worktreeinclude names the files that git would ignore by the same rules, 
     const rules = fc.array(fc.string({ unit, maxLength: 5 }), { maxLength: 4 }).map((lines) => `${lines.join('\n')}\n`)
     const property = fc.asyncProperty(rules, fc.constantFrom(...SAVED), async (text, save) => {
       const ours = await included(save(text))
-      writeFiles(root, { '.git/rules': text })
+      // Stars after a name are one star, as git's manual says. Git 2.39 takes the first such run for any folders.
+      writeFiles(root, { '.git/rules': text.replace(/^(?!!\*)([^*?[\\\n]*[^*?[\\\n/])\*{2,}/gm, '$1*') })
       const theirs = git(root, 'ls-files', '-z', '--others', '--ignored', '-X', join(root, '.git/rules'))
       // To git, `?` and `[…]` match one byte. To us they match one character.
       const comparable = (path) => path && !(path.includes('中') && /[?[]/.test(text))
