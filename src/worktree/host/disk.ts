@@ -74,7 +74,7 @@ export async function mirror(from: string, to: string, paths: Iterable<string>):
     if (!(await blockingParent(to, path))) await erase(await pathInside(to, path))
   })
   const left = await inBatches(tops, async (path) => {
-    const stats = (await blockingParent(from, path)) ? undefined : await statOf(join(from, path))
+    const stats = await entryAt(from, path)
     if (!stats) return []
     const target = await pathInside(to, path)
     await mkdir(dirname(target), { recursive: true })
@@ -117,6 +117,11 @@ export async function blockingParent(folder: string, path: string): Promise<stri
     if (!stats.isDirectory()) return path.slice(0, end)
   }
   return undefined
+}
+
+/** What is at the git path `path` in `folder`. Behind a link there is nothing. */
+export async function entryAt(folder: string, path: string): Promise<Stats | undefined> {
+  return (await blockingParent(folder, path)) ? undefined : statOf(join(folder, path))
 }
 
 /** Deletes the link or FIFO on the way to the git path `path`, if there is one. What a link points to stays. */

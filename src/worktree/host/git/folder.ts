@@ -5,7 +5,7 @@ import { basename, join } from 'node:path'
 import { codeOf, Failure } from '../../../platform/failure.ts'
 import { inBatches } from '../../../platform/host/batches.ts'
 import { git, gitRecords, type GitOptions } from '../../../platform/host/git.ts'
-import { blockingParent, clearLink, namesIn, point, statOf, withScratch } from '../disk.ts'
+import { blockingParent, clearLink, entryAt, namesIn, point, statOf, withScratch } from '../disk.ts'
 import { commitOf, inRepo, type Extra, type Repo } from './repo.ts'
 
 export interface Folder {
@@ -158,7 +158,7 @@ export async function unwatchedPaths(folder: Folder): Promise<{ submodules: stri
 export async function untrackedOf(folder: Folder, tree: string): Promise<string[]> {
   const args = ['diff-index', '--cached', '--diff-filter=D', ...NAMES, tree]
   const paths = await withIndex(folder, (index) => gitRecords(args, index.options({ allow: [128] })))
-  const stats = await inBatches(paths, (path) => statOf(join(folder.path, path)))
+  const stats = await inBatches(paths, (path) => entryAt(folder.path, path))
   return paths.filter((_, at) => stats[at]?.isDirectory() === false)
 }
 

@@ -4,7 +4,7 @@ import { Failure, messageOf } from '../../../platform/failure.ts'
 import { inBatches } from '../../../platform/host/batches.ts'
 import { git, gitRecords, runGit } from '../../../platform/host/git.ts'
 import type { Diff, Outcome, Patch } from '../../protocol.ts'
-import { blockingParent, mirror, statOf, walk, withScratch } from '../disk.ts'
+import { blockingParent, entryAt, mirror, statOf, walk, withScratch } from '../disk.ts'
 import { withProjectLfs } from './filters.ts'
 import { REFRESH, scratchParent, stageAll, withIndex, type Folder } from './folder.ts'
 import { changedPaths, inRepo, privateCommit, type Repo } from './repo.ts'
@@ -96,8 +96,8 @@ export async function withUnseen(folder: Folder, base: string, state: string): P
   // Where case is ignored, a file that was renamed in case alone is also found under its old name.
   const added = new Set(rows.filter(({ info }) => info[4] === 'A').map(({ path }) => path.toLowerCase()))
   const entries = await inBatches(rows, async ({ info: [mode, , id], path }) => {
-    if (added.has(path.toLowerCase()) || (await blockingParent(folder.path, path))) return ''
-    const stats = await statOf(join(folder.path, path))
+    if (added.has(path.toLowerCase())) return ''
+    const stats = await entryAt(folder.path, path)
     return stats && !stats.isDirectory() ? `${mode} ${id}\t${path}\0` : ''
   })
   const input = entries.join('')
