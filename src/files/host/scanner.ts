@@ -41,6 +41,13 @@ async function rulesAmong(listed: string[]): Promise<string> {
   return stats.map((each) => (each ? signatureOf(each) : ABSENT.signature)).join()
 }
 
+function madeSince({ birthtimeMs, ctimeMs }: Stats, time: number): boolean {
+  return Math.min(birthtimeMs || Infinity, ctimeMs) >= time - CLOCK_TICK_MS
+}
+
+/** A file that was there, with content that we never saw. */
+const unknownBefore = ({ mode }: Stats): State => ({ version: { id: '~ignored', mode }, signature: '' })
+
 export class Scanner {
   readonly known = new Map<string, State>()
   readonly #contents: Contents
@@ -90,30 +97,9 @@ export class Scanner {
       this.#follow(path, await this.#contents.keep(reading), inode)
     })
     const untracked = fresh.filter((path) => !this.known.has(path))
-    let kept: Set<string | undefined> | undefined
-    /** Git records no inode on Windows, where only the content tells. */
-    const wasFollowed = async (path: string, stats: Stats): Promise<boolean> => {
-      if (this.#inodes.has(stats.ino % INODES)) return true
-      kept ??= new Set(this.known.values().map(({ version }) => version?.id))
-      const { version } = await this.#contents.keep(await read(path, stats))
-      return isKept(version) && kept.has(version?.id)
-    }
     // A file that stopped being ignored, or was moved here from where nothing follows it, is not new.
     // A revert must not delete it.
-    await this.#each(untracked, async (path, stats) => {
-      const sameRules = rules === this.#rules
-      const isNew =
-        !stats ||
-        Math.min(stats.birthtimeMs || Infinity, stats.ctimeMs) >=
-          (sameRules ? this.#startedAt : since) - CLOCK_TICK_MS ||
-        (sameRules && (await wasFollowed(path, stats)))
-      // A tool's write looks new in any case, which says nothing once the rules have changed.
-      if (busy(path) && !(sameRules && isNew)) return
-      if (isNew) this.known.set(path, ABSENT)
-      else if (!sameRules && stats.ctimeMs < since)
-        this.known.set(path, await this.#contents.keep(await read(path, stats)))
-      else this.known.set(path, { version: { id: '~ignored', mode: stats.mode }, signature: '' })
-    })
+    await (rules === this.#rules ? this.#addUntracked(untracked, busy) : this.#addUnderNewRules(untracked, busy, since))
   }
 
   /** Compares each known file with the disk. A file that is `busy` is left for the tool that writes it to report. */
@@ -128,6 +114,31 @@ export class Scanner {
       if (!same(last.version, now.version)) found.push({ path, before: last.version, now, at: stats?.ctimeMs })
     })
     return found
+  }
+
+  async #addUntracked(paths: string[], busy: (path: string) => boolean): Promise<void> {
+    let kept: Set<string | undefined> | undefined
+    /** Git records no inode on Windows, where only the content tells. */
+    const wasFollowed = async (path: string, stats: Stats): Promise<boolean> => {
+      if (this.#inodes.has(stats.ino % INODES)) return true
+      kept ??= new Set(this.known.values().map(({ version }) => version?.id))
+      const { version } = await this.#contents.keep(await read(path, stats))
+      return isKept(version) && kept.has(version?.id)
+    }
+    await this.#each(paths, async (path, stats) => {
+      if (!stats || madeSince(stats, this.#startedAt) || (await wasFollowed(path, stats))) this.known.set(path, ABSENT)
+      else if (!busy(path)) this.known.set(path, unknownBefore(stats))
+    })
+  }
+
+  /** A tool's write looks new in any case, which says nothing here, so a `busy` file is left to its tool. */
+  async #addUnderNewRules(paths: string[], busy: (path: string) => boolean, since: number): Promise<void> {
+    await this.#each(paths, async (path, stats) => {
+      if (busy(path)) return
+      if (!stats || madeSince(stats, since)) this.known.set(path, ABSENT)
+      else if (stats.ctimeMs < since) this.known.set(path, await this.#contents.keep(await read(path, stats)))
+      else this.known.set(path, unknownBefore(stats))
+    })
   }
 
   #follow(path: string, state: State, inode = 0): void {
